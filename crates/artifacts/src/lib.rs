@@ -1,0 +1,1 @@
+//! Compiler output for Sungari: ABIs, code matching and source maps.

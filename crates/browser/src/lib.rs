@@ -1,0 +1,1 @@
+//! Chromium for Sungari, with an injected clock and wallet.

@@ -1,0 +1,1 @@
+//! Sungari's main loop: workers, budget and corpus.

@@ -1,0 +1,1 @@
+//! Sungari's embedded chain and its tracer.

@@ -1,0 +1,1 @@
+//! The proxy that stands between Sungari's browser and the network.

@@ -1,0 +1,19 @@
+//! Sungari's words as plain data. This crate does no I/O.
+
+mod action;
+mod coverage;
+mod observation;
+mod page;
+mod relation;
+mod taint;
+mod trace;
+
+pub use action::{Action, Fate, Scenario};
+pub use coverage::{Coverage, Edge, Miss, Stats};
+pub use observation::{Dialog, DialogKind, Effect, Execution, Observation, PageError, Purpose, TextChange};
+pub use page::{Control, ControlKind, Hints, Page, Target};
+pub use relation::{Relation, Transform};
+pub use taint::{Input, Taint};
+pub use trace::{
+    Branch, Call, CodeId, Comparison, DefUse, Frame, Location, Operator, Outcome, Preimage, StorageAccess, Trace,
+};

@@ -1,0 +1,111 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What a person sees at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Page {
+    pub url: String,
+    /// The visible text, a block to a line.
+    pub text: Vec<String>,
+    /// The visible controls that nothing covers, in document order.
+    pub controls: Vec<Control>,
+}
+
+impl Page {
+    pub fn control(&self, target: &Target) -> Option<&Control> {
+        self.controls.iter().find(|control| control.target == *target)
+    }
+
+    pub fn usable(&self, target: &Target) -> bool {
+        self.control(target).is_some_and(|control| control.enabled)
+    }
+}
+
+/// The identity of a control. It holds nothing that a new render changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Target {
+    /// The ARIA role, or `generic` for an element that only its behaviour makes a control.
+    pub role: String,
+    /// The accessible name, with each number replaced by `#`.
+    pub name: String,
+    /// The nearest stable id around the control, and the meaningful tags below that.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub within: String,
+    /// The position among controls that are alike in all of the above, such as the buttons of repeated rows.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub index: usize,
+}
+
+impl Target {
+    /// Whether the two differ in their position at most.
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.role == other.role && self.name == other.name && self.within == other.within
+    }
+}
+
+fn is_zero(index: &usize) -> bool {
+    *index == 0
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {:?}", self.role, self.name)?;
+        if self.index > 0 { write!(formatter, " (no. {})", self.index + 1) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Control {
+    pub target: Target,
+    pub kind: ControlKind,
+    /// The accessible name as shown.
+    pub label: String,
+    pub enabled: bool,
+    /// A field's content, `true` or `false` for what can be checked or selected, or a link's URL.
+    pub value: String,
+    /// The values of a native select's options.
+    pub options: Vec<String>,
+    pub hints: Hints,
+    /// Child positions from the root down. Controls that belong together share a long prefix.
+    pub path: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ControlKind {
+    #[default]
+    Button,
+    /// A link within the app's origin. Other links are not controls.
+    Link,
+    Text,
+    Number,
+    Slider,
+    Date,
+    DateTime,
+    Time,
+    Select,
+    Checkbox,
+    Radio,
+}
+
+impl ControlKind {
+    /// Whether the control holds a value, as opposed to doing something.
+    pub fn is_field(self) -> bool {
+        !matches!(self, Self::Button | Self::Link)
+    }
+}
+
+/// What a field's markup says about the values that it wants.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Hints {
+    /// The `type`, `inputmode`, `name` and `id` attributes, joined by spaces.
+    pub words: String,
+    pub placeholder: String,
+    pub min: Option<String>,
+    pub max: Option<String>,
+    pub step: Option<String>,
+    pub max_length: Option<usize>,
+}

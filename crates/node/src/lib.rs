@@ -1,0 +1,1 @@
+//! Sungari's JSON-RPC node and wallet.

@@ -1,0 +1,1 @@
+//! Sungari's outputs.

@@ -1,0 +1,1 @@
+//! One page, wallet and chain as one thing.

@@ -1,0 +1,1 @@
+//! Tests Ethereum DApps by itself, through their real pages.
