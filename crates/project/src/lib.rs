@@ -1,0 +1,1 @@
+//! A DApp project: its configuration, set-up and server.
