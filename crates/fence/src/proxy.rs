@@ -1,0 +1,121 @@
+//! Decides what becomes of each request.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use hyper::body::Incoming;
+use hyper::header::ACCESS_CONTROL_REQUEST_METHOD;
+use hyper::{Method, Request, StatusCode};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use url::{Position, Url};
+
+use crate::files::{self, Folder};
+use crate::hosts::HostPattern;
+use crate::message::{Response, empty, json, text, with_cors};
+use crate::rpc::{self, Content, Rpc};
+use crate::{Settings, socket, upstream::Upstream};
+
+/// A page can make up host names without end.
+const MOST_BLOCKED_HOSTS: usize = 200;
+
+pub struct Proxy {
+    pub rpc: Arc<dyn Rpc>,
+    pub upstream: Upstream,
+    /// Changes whenever the RPC sockets may have notifications to send.
+    pub news: watch::Sender<()>,
+    app: Url,
+    folder: Option<Folder>,
+    allow: Vec<HostPattern>,
+    serve: BTreeMap<String, PathBuf>,
+    blocked: Mutex<BTreeSet<String>>,
+}
+
+impl Proxy {
+    pub fn new(settings: Settings, rpc: Arc<dyn Rpc>) -> anyhow::Result<Self> {
+        let mut serve = BTreeMap::new();
+        for (key, file) in settings.serve {
+            let url = Url::parse(&key).with_context(|| format!("cannot serve `{key}`: it is not a whole URL"))?;
+            serve.insert(url[..Position::AfterQuery].to_owned(), file);
+        }
+        Ok(Self {
+            rpc,
+            upstream: Upstream::default(),
+            news: watch::Sender::new(()),
+            folder: settings.dir.map(|dir| Folder::new(&dir, &settings.url)).transpose()?,
+            app: settings.url,
+            allow: settings.allow.iter().map(|pattern| pattern.parse()).collect::<Result<_, _>>()?,
+            serve,
+            blocked: Mutex::default(),
+        })
+    }
+
+    /// An error means that the page gets no response at all.
+    pub async fn answer(self: Arc<Self>, url: Url, request: Request<Incoming>) -> anyhow::Result<Response> {
+        if socket::is_handshake(&request) {
+            return socket::accept(self, url, request).await;
+        }
+        let (head, body) = request.into_parts();
+        let body = match rpc::read(&head.method, body).await? {
+            Content::Rpc(call) => {
+                let response = json(&self.rpc.request(&call));
+                self.flush_notifications();
+                return Ok(with_cors(&head, response));
+            }
+            Content::Other(body) => body,
+        };
+        let is_preflight = head.method == Method::OPTIONS && head.headers.contains_key(ACCESS_CONTROL_REQUEST_METHOD);
+        let file = self.serve.get(&url[..Position::AfterQuery]).or_else(|| self.serve.get(&url[..Position::AfterPath]));
+        if file.is_none() && self.forwards(&url) {
+            match self.upstream.send(&url, &head, body).await {
+                Ok(response) => return Ok(response),
+                // What follows a preflight may be JSON-RPC, which does not need the real host to be up.
+                Err(_) if is_preflight => {}
+                Err(error) => {
+                    let reason = format!("Sungari could not reach {}: {error:#}", host_and_port(&url));
+                    return Ok(text(StatusCode::BAD_GATEWAY, &reason));
+                }
+            }
+        }
+        if is_preflight {
+            return Ok(with_cors(&head, empty(StatusCode::NO_CONTENT)));
+        }
+        match (file, &self.folder) {
+            (Some(file), _) => Ok(with_cors(&head, files::respond(&head, file))),
+            (None, Some(folder)) if self.is_app(&url) => Ok(folder.respond(&head, &url)),
+            _ => {
+                self.record_blocked(&url);
+                bail!("{url} is blocked")
+            }
+        }
+    }
+
+    pub fn is_app(&self, url: &Url) -> bool {
+        url.origin() == self.app.origin()
+    }
+
+    pub fn forwards(&self, url: &Url) -> bool {
+        if self.is_app(url) { self.folder.is_none() } else { self.allow.iter().any(|pattern| pattern.matches(url)) }
+    }
+
+    pub fn flush_notifications(&self) {
+        self.news.send_replace(());
+    }
+
+    pub fn record_blocked(&self, url: &Url) {
+        let mut blocked = self.blocked.lock();
+        if blocked.len() < MOST_BLOCKED_HOSTS {
+            blocked.insert(host_and_port(url).to_owned());
+        }
+    }
+
+    pub fn blocked_hosts(&self) -> Vec<String> {
+        self.blocked.lock().iter().cloned().collect()
+    }
+}
+
+fn host_and_port(url: &Url) -> &str {
+    &url[Position::BeforeHost..Position::AfterPort]
+}

@@ -1,0 +1,4 @@
+mod files;
+mod forwarding;
+mod rpc;
+mod support;
