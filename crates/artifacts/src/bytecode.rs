@@ -1,0 +1,107 @@
+//! Compiled code, and the parts of it that differ once it is deployed.
+
+use std::ops::Range;
+
+use alloy_primitives::{Bytes, hex};
+use anyhow::{Context, Result};
+
+const PUSH1: u8 = 0x60;
+const PUSH20: u8 = 0x73;
+const PUSH32: u8 = 0x7f;
+
+/// The CBOR keys under which solc embeds the hash of its metadata, each with the length of that hash.
+const HASH_KEYS: [(&[u8], usize); 3] =
+    [(b"\x64ipfs\x58\x22", 34), (b"\x65bzzr0\x58\x20", 32), (b"\x65bzzr1\x58\x20", 32)];
+
+#[derive(Debug, Default)]
+pub struct Bytecode {
+    /// With zeros for the addresses of libraries.
+    pub bytes: Bytes,
+    pub source_map: String,
+    links: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// Only the metadata differs, as after a change to a comment.
+    SameInstructions,
+    SameBuild,
+}
+
+impl Bytecode {
+    /// Reads hex in which a placeholder of 40 characters that starts with `__` stands for a library's address.
+    pub fn parse(text: &str, source_map: String) -> Result<Self> {
+        let mut digits = text.trim().trim_start_matches("0x").as_bytes().to_vec();
+        let mut links = Vec::new();
+        for start in (0..digits.len()).step_by(2) {
+            if digits[start] == b'_' {
+                digits.get_mut(start..start + 40).context("a library placeholder is cut short")?.fill(b'0');
+                links.push(start / 2..start / 2 + 20);
+            }
+        }
+        Ok(Self { bytes: hex::decode(digits).context("its bytecode is not hex")?.into(), source_map, links })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    pub fn needs_linking(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    /// None unless `code` is a deployment of this.
+    pub fn likeness(&self, code: &[u8]) -> Option<Likeness> {
+        if self.is_empty() || code.len() != self.bytes.len() {
+            return None;
+        }
+        let mut code = code.to_vec();
+        let mut agrees_outside = |ranges: Vec<Range<usize>>| {
+            for range in ranges {
+                code[range.clone()].copy_from_slice(&self.bytes[range]);
+            }
+            code == self.bytes[..]
+        };
+        if agrees_outside(self.blanks()) {
+            Some(Likeness::SameBuild)
+        } else {
+            agrees_outside(self.hashes()).then_some(Likeness::SameInstructions)
+        }
+    }
+
+    /// What deployment fills in. Not every format lists immutables, but solc writes a wide push of zero only for
+    /// one of those, or for a library's own address.
+    fn blanks(&self) -> Vec<Range<usize>> {
+        let blanks = operations(&self.bytes)
+            .filter(|operation| matches!(operation.opcode, PUSH20 | PUSH32))
+            .filter(|operation| operation.data.iter().all(|byte| *byte == 0))
+            .map(|operation| operation.counter + 1..operation.counter + 1 + operation.data.len());
+        blanks.chain(self.links.iter().cloned()).collect()
+    }
+
+    /// A factory holds the metadata of its children too, so there may be several, and anywhere.
+    fn hashes(&self) -> Vec<Range<usize>> {
+        let ranges = HASH_KEYS.iter().flat_map(|(key, length)| {
+            let places = self.bytes.windows(key.len() + length).enumerate();
+            places.filter(|(_, window)| window.starts_with(key)).map(|(at, window)| at + key.len()..at + window.len())
+        });
+        ranges.collect()
+    }
+}
+
+/// An opcode in its place, with the bytes that it pushes.
+pub struct Operation<'a> {
+    pub counter: usize,
+    pub opcode: u8,
+    pub data: &'a [u8],
+}
+
+pub fn operations(code: &[u8]) -> impl Iterator<Item = Operation<'_>> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (counter, opcode) = (next, *code.get(next)?);
+        let width = if (PUSH1..=PUSH32).contains(&opcode) { usize::from(opcode - PUSH1) + 1 } else { 0 };
+        next = code.len().min(counter + 1 + width);
+        Some(Operation { counter, opcode, data: &code[counter + 1..next] })
+    })
+}

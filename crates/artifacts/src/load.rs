@@ -1,0 +1,228 @@
+//! Turns files of compiler output into one list of contracts.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use ignore::WalkBuilder;
+
+use crate::formats::{CodeObject, Document, Input, Metadata, Output, parse_abi};
+use crate::source::Sources;
+use crate::{Contract, Source};
+
+pub fn contracts(paths: &[PathBuf], root: &Path) -> Result<Vec<Contract>> {
+    let mut contracts = Vec::new();
+    for path in paths.iter().map(|path| root.join(path)) {
+        let mut loader = Loader { root, contracts: Vec::new(), singles: Vec::new(), numberings: Vec::new() };
+        if path.is_dir() {
+            for file in json_files(&path)? {
+                loader.read(&file)?;
+            }
+        } else if !loader.read(&path)? {
+            bail!(
+                "{} is not compiler output; name the artifacts of Foundry, Hardhat or Truffle, a build-info file, \
+                 or the standard JSON output of solc",
+                path.display()
+            );
+        }
+        contracts.extend(loader.finish());
+    }
+    Ok(merge(contracts))
+}
+
+fn json_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.file_name() != "node_modules").build() {
+        let path = entry.with_context(|| format!("cannot list the artifacts in {}", folder.display()))?.into_path();
+        if path.extension().is_some_and(|extension| extension == "json") && path.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+/// Keeps one of the copies of each contract, with a source map if any has one.
+fn merge(mut contracts: Vec<Contract>) -> Vec<Contract> {
+    fn key(contract: &Contract) -> (&str, &[u8], &[u8]) {
+        (&contract.name, &contract.runtime.bytes, &contract.creation.bytes)
+    }
+    contracts.sort_by(|a, b| {
+        (key(a), !a.has_source_map(), a.path.is_empty(), &a.path).cmp(&(
+            key(b),
+            !b.has_source_map(),
+            b.path.is_empty(),
+            &b.path,
+        ))
+    });
+    contracts.dedup_by(|copy, kept| {
+        let is_copy = key(copy) == key(kept) && (copy.path == kept.path || copy.path.is_empty());
+        kept.has_own_file |= is_copy && copy.has_own_file;
+        is_copy
+    });
+    contracts.sort_by(|a, b| (&a.path, &a.name).cmp(&(&b.path, &b.name)));
+    contracts
+}
+
+struct Loader<'a> {
+    root: &'a Path,
+    contracts: Vec<Contract>,
+    singles: Vec<Single>,
+    /// The paths behind the file numbers of each of Foundry's compilations.
+    numberings: Vec<BTreeMap<u32, String>>,
+}
+
+/// The artifact of one contract. It numbers only its own source file, so the rest must come from its neighbours.
+struct Single {
+    contract: Contract,
+    file_number: Option<u32>,
+    text: Option<String>,
+    metadata: Metadata,
+}
+
+impl Loader<'_> {
+    /// Returns whether the file was compiler output.
+    fn read(&mut self, file: &Path) -> Result<bool> {
+        let bytes = read_json(file)?;
+        let outcome = match serde_json::from_slice(&bytes) {
+            // Serde would also fill a struct from an array, such as a bare ABI.
+            _ if bytes.trim_ascii_start().starts_with(b"[") => Ok(false),
+            Ok(document) => self.add(document, file),
+            Err(error) if !error.is_data() && starts_like_an_artifact(&bytes) => Err(error.into()),
+            Err(_) => Ok(false),
+        };
+        outcome.with_context(|| format!("the artifact {} is broken or cut short; compile again", file.display()))
+    }
+
+    fn add(&mut self, mut document: Document, file: &Path) -> Result<bool> {
+        let is_hardhat_3 = document.format.starts_with("hh3-");
+        if let Some(output) = document.output {
+            let input = match document.input {
+                None if is_hardhat_3 => read_input(&file.with_extension("").with_extension("json")),
+                input => input,
+            };
+            self.add_output(output, input.unwrap_or_default(), is_hardhat_3)?;
+        } else if let Some(contracts) = document.contracts {
+            self.add_output(Output { contracts, sources: document.sources }, Input::default(), false)?;
+        } else if document.abi.is_some() && document.bytecode.is_some() {
+            self.singles.push(single(document, file)?);
+        } else if !document.source_paths.is_empty() {
+            self.numberings.push(std::mem::take(&mut document.source_paths));
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn add_output(&mut self, output: Output, mut input: Input, is_hardhat_3: bool) -> Result<()> {
+        let own_path = |path: &str| path.strip_prefix("project/").filter(|_| is_hardhat_3).unwrap_or(path).to_owned();
+        if input.sources.is_empty() {
+            let contracts = output.contracts.values().flat_map(BTreeMap::values);
+            input.sources.extend(contracts.flat_map(|contract| Metadata::parse(contract.metadata).sources));
+        }
+        let sources = output.sources.iter().filter_map(|(path, source)| {
+            let details = input.sources.remove(path).unwrap_or_default();
+            Some((source.id?, Source::new(own_path(path), details.content, details.keccak256, self.root)))
+        });
+        let sources = Arc::new(sources.collect::<Sources>());
+        for (path, contracts) in output.contracts {
+            for (name, contract) in contracts {
+                let Some(abi) = contract.abi else { continue };
+                self.contracts.push(Contract {
+                    name,
+                    path: own_path(&path),
+                    abi: parse_abi(&abi),
+                    creation: CodeObject::parse(contract.evm.bytecode)?,
+                    runtime: CodeObject::parse(contract.evm.deployed_bytecode)?,
+                    sources: sources.clone(),
+                    has_own_file: false,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each single artifact its sources.
+    fn finish(mut self) -> Vec<Contract> {
+        let mut texts = BTreeMap::new();
+        let mut neighbours = BTreeMap::new();
+        for single in &mut self.singles {
+            let path = &single.contract.path;
+            texts.extend(single.text.take().map(|text| (path.clone(), text)));
+            neighbours.extend(single.file_number.map(|number| (path.clone(), number)));
+        }
+        let mut shared = BTreeMap::new();
+        for Single { mut contract, file_number, metadata, .. } in self.singles {
+            let hashes: BTreeMap<_, _> =
+                metadata.sources.iter().map(|(path, details)| (truffle_path(path), details.keccak256)).collect();
+            let is_imported = |path: &str| hashes.is_empty() || hashes.contains_key(path);
+            let numbering = self.numberings.iter().find(|numbering| {
+                file_number.and_then(|number| numbering.get(&number)) == Some(&contract.path)
+                    && numbering.values().filter(|path| is_imported(path)).count() >= hashes.len()
+            });
+            let mut paths: BTreeMap<u32, &String> = match numbering {
+                Some(numbering) => numbering.iter().map(|(number, path)| (*number, path)).collect(),
+                None => neighbours.iter().filter(|(path, _)| is_imported(path)).map(|(path, n)| (*n, path)).collect(),
+            };
+            paths.extend(file_number.map(|number| (number, &contract.path)));
+            let sources = paths.into_iter().filter(|(_, path)| is_imported(path)).map(|(number, path)| {
+                let hash = hashes.get(path.as_str()).copied().flatten();
+                let new = || Source::new(path.clone(), texts.get(path).cloned(), hash, self.root);
+                (number, shared.entry((path.clone(), hash)).or_insert_with(new).clone())
+            });
+            contract.sources = Arc::new(sources.collect());
+            self.contracts.push(contract);
+        }
+        self.contracts
+    }
+}
+
+fn single(document: Document, file: &Path) -> Result<Single> {
+    let metadata = Metadata::parse(document.metadata);
+    let (target_path, target_name) = metadata.settings.compilation_target.clone().pop_first().unzip();
+    let ast = document.ast.unwrap_or_default();
+    let file_number = ast.file_number().or_else(|| document.id.as_u64()?.try_into().ok());
+    let path = document.source_name.or(target_path).or(ast.absolute_path).or(document.source_path).unwrap_or_default();
+    // Foundry names the file `Game.0.8.28.json` when there are several compilers.
+    let file_name = || file.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+    let contract = Contract {
+        name: document.contract_name.or(target_name).unwrap_or_else(file_name),
+        path: truffle_path(&path).to_owned(),
+        abi: parse_abi(&document.abi.unwrap_or_default()),
+        creation: CodeObject::parse(document.bytecode.map(|code| code.with_source_map(document.source_map)))?,
+        runtime: CodeObject::parse(
+            document.deployed_bytecode.map(|code| code.with_source_map(document.deployed_source_map)),
+        )?,
+        sources: Arc::default(),
+        has_own_file: true,
+    };
+    Ok(Single { contract, file_number, text: document.source, metadata })
+}
+
+fn truffle_path(path: &str) -> &str {
+    path.strip_prefix("project:/").unwrap_or(path)
+}
+
+fn read_input(file: &Path) -> Option<Input> {
+    serde_json::from_slice::<Document>(&read_json(file).ok()?).ok()?.input
+}
+
+fn read_json(file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = fs::read(file)
+        .with_context(|| format!("cannot read the artifacts at {}; compile the contracts first", file.display()))?;
+    if bytes.starts_with("\u{feff}".as_bytes()) {
+        bytes.drain(..3);
+    }
+    Ok(bytes)
+}
+
+/// Tells a damaged artifact from a file that never was strict JSON, such as a `tsconfig.json` with comments.
+fn starts_like_an_artifact(bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
+    ["abi", "_format", "contractName", "contracts", "solcVersion", "source_id_to_path", "input", "output"]
+        .iter()
+        .any(|key| start.contains(&format!("\"{key}\":")))
+}

@@ -1,0 +1,1 @@
+//! Loading and matching, through the public API.
