@@ -20,6 +20,8 @@ const KEEP: &str = "public, max-age=31536000, immutable";
 /// The folder that the app's origin is served from.
 pub struct Folder {
     root: PathBuf,
+    /// Where `node_modules` really is. In a scratch copy of a project, it is a link to the original.
+    packages: Option<PathBuf>,
     /// The folder of the start URL. An app that was built for a base path is found below it too.
     base: String,
 }
@@ -28,7 +30,8 @@ impl Folder {
     pub fn new(dir: &Path, start: &Url) -> anyhow::Result<Self> {
         let root = dir.canonicalize().with_context(|| format!("cannot serve the app from {}", dir.display()))?;
         let base = decoded_path(start).rsplit_once('/').map_or("", |(base, _)| base).to_owned();
-        Ok(Self { root, base })
+        let packages = root.join("node_modules").canonicalize().ok().filter(|real| real.ends_with("node_modules"));
+        Ok(Self { root, packages, base })
     }
 
     pub fn respond(&self, request: &Parts, url: &Url) -> Response {
@@ -39,19 +42,18 @@ impl Folder {
         if path.split('/').any(|name| name.starts_with('.')) {
             return not_found();
         }
-        if let Some(file) = self.find(&path) {
-            return respond(request, &file);
-        }
-        if let Some(index) = self.find(&format!("{path}/index.html")) {
-            return if path.ends_with('/') { respond(request, &index) } else { add_slash(url) };
+        if !path.ends_with('/') && self.find(&format!("{path}/index.html")).is_some() {
+            return add_slash(url);
         }
         let accept = request.headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
-        let is_navigation = accept.is_some_and(|accept| accept.contains("text/html"));
-        if !is_navigation && Path::new(&path).extension().is_some() {
-            return not_found();
-        }
-        let page = self.find(&format!("{path}.html")).or_else(|| self.find("/index.html"));
-        page.map_or_else(not_found, |page| respond(request, &page))
+        let is_route =
+            accept.is_some_and(|accept| accept.contains("text/html")) || Path::new(&path).extension().is_none();
+        self.resolve(&path, is_route).map_or_else(not_found, |file| respond(request, &file))
+    }
+
+    fn resolve(&self, path: &str, is_route: bool) -> Option<PathBuf> {
+        let pages = [format!("{path}/index.html"), format!("{path}.html"), "/index.html".to_owned()];
+        self.find(path).or_else(|| pages.iter().filter(|_| is_route).find_map(|page| self.find(page)))
     }
 
     fn find(&self, path: &str) -> Option<PathBuf> {
@@ -61,12 +63,20 @@ impl Folder {
 
     /// Links are followed, but only to a file that could have been asked for by its own name.
     fn file_inside(&self, path: &str) -> Option<PathBuf> {
-        let file = self.root.join(path.trim_start_matches('/'));
+        let path = path.trim_start_matches('/');
+        let file = self.root.join(path);
         let real = file.canonicalize().ok()?;
-        let is_hidden =
-            real.strip_prefix(&self.root).ok()?.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        let root = self.packages.as_ref().filter(|_| path.starts_with("node_modules/")).unwrap_or(&self.root);
+        let is_hidden = real.strip_prefix(root).ok()?.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         (!is_hidden && real.is_file()).then_some(file)
     }
+}
+
+/// Whether `dir` has a page for the start URL. One that names an HTML file gets no fallback.
+pub fn has_start_page(dir: &Path, start: &Url) -> bool {
+    let path = decoded_path(start);
+    let is_route = !path.ends_with(".html") && !path.ends_with(".htm");
+    Folder::new(dir, start).is_ok_and(|folder| folder.resolve(&path, is_route).is_some())
 }
 
 pub fn respond(request: &Parts, file: &Path) -> Response {

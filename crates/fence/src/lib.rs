@@ -22,8 +22,10 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
+use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use url::Url;
 
+pub use crate::files::has_start_page;
 pub use crate::hosts::{HostPattern, is_loopback};
 use crate::proxy::Proxy;
 pub use crate::rpc::Rpc;
@@ -106,4 +108,9 @@ async fn accept(listener: TcpListener, proxy: Arc<Proxy>) {
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     }
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but the provider that has is a large C build")]
+fn cryptography() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
 }

@@ -12,9 +12,9 @@ use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
-use tokio_rustls::rustls::crypto::ring;
 use url::{Position, Url};
 
+use crate::cryptography;
 use crate::message::{Body, Response};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -49,7 +49,7 @@ impl Upstream {
             tcp.set_nodelay(true);
             tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
             let tls = HttpsConnectorBuilder::new()
-                .with_provider_and_webpki_roots(ring::default_provider())
+                .with_provider_and_webpki_roots(cryptography())
                 .expect("ring supports the default TLS versions")
                 .https_or_http()
                 .enable_http1();

@@ -121,3 +121,16 @@ fn serves_only_proxy_form_requests() {
         assert_eq!(response.status(), 400, "{line}");
     }
 }
+
+#[test]
+fn follows_node_modules_only_to_a_folder_of_that_name() {
+    for (target, status) in [("node_modules", 200), ("private", 404)] {
+        let root = tempfile::tempdir().unwrap();
+        let [dir, target] = ["dist", target].map(|name| root.path().join(name));
+        [&dir, &target].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        fs::write(target.join("library.js"), "library").unwrap();
+        symlink(&target, dir.join("node_modules")).unwrap();
+        let fence = start(Settings { dir: Some(dir), ..settings("http://app.invalid/") });
+        assert_eq!(get(&fence, "http://app.invalid/node_modules/library.js").unwrap().status(), status);
+    }
+}

@@ -65,7 +65,7 @@ fn checks_certificates_upstream() {
     std::thread::spawn(move || {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = made.signing_key.serialize_der().try_into().unwrap();
-        let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        let config = rustls::ServerConfig::builder_with_provider(cryptography())
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth();

@@ -109,7 +109,7 @@ pub fn tunnel(fence: &Fence, authority: &str) -> TcpStream {
 }
 
 pub fn tls_tunnel(fence: &Fence, authority: &str) -> impl Read + Write + use<> {
-    let config = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+    let config = rustls::ClientConfig::builder_with_provider(cryptography())
         .with_safe_default_protocol_versions()
         .unwrap()
         .dangerous()
@@ -179,4 +179,9 @@ impl ServerCertVerifier for AnyCertificate {
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         vec![SignatureScheme::ECDSA_NISTP256_SHA256]
     }
+}
+
+#[expect(deprecated, reason = "it is the only provider that is built")]
+pub fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
