@@ -1,0 +1,60 @@
+// The baseline for transactions through a page: Playwright and anvil on one of the ledger fixtures, already built.
+// Usage: node bench/playwright.mjs FIXTURE_DIR COUNT
+// Prints { "transactions": n, "seconds": s } for the timed rounds.
+
+import { join } from "node:path";
+import { withPage } from "./stack.mjs";
+
+const WARM_UP_ROUNDS = 3;
+const PATIENCE_MILLISECONDS = 30_000;
+
+const [fixture, countText] = process.argv.slice(2);
+const count = Number(countText);
+if (!fixture || !Number.isInteger(count) || count < 1) {
+  console.error("Usage: node bench/playwright.mjs FIXTURE_DIR COUNT");
+  process.exit(2);
+}
+
+const seconds = await withPage(fixture, join(fixture, "dist"), async (page) => {
+  const amount = page.getByLabel("Amount");
+  const send = page.getByRole("button", { name: "Send" });
+  await page.getByRole("button", { name: "Connect" }).click();
+  await waitForLines(page, "Connected", "Total: 0");
+
+  let total = 0;
+  let start = 0;
+  for (let round = 1; round <= WARM_UP_ROUNDS + count; round++) {
+    if (round === WARM_UP_ROUNDS + 1) start = performance.now();
+    total += round;
+    await amount.fill(String(round));
+    await send.click();
+    await waitForLines(page, `Confirmed ${round}`, `Total: ${total}`);
+  }
+  return (performance.now() - start) / 1000;
+});
+console.log(JSON.stringify({ transactions: count, seconds }));
+
+/**
+ * Watches for changes, since Playwright's own waits poll and would add their delay to every round.
+ * @param {import("playwright-core").Page} page
+ * @param {string[]} lines
+ */
+function waitForLines(page, ...lines) {
+  return page.evaluate(
+    ({ lines, patience }) =>
+      new Promise((resolve, reject) => {
+        const observer = new MutationObserver(check);
+        const timer = setTimeout(() => reject(new Error(`Expected ${lines} in: ${document.body.innerText}`)), patience);
+        function check() {
+          const shown = Array.from(document.querySelectorAll("p"), (paragraph) => paragraph.textContent);
+          if (!lines.every((line) => shown.includes(line))) return;
+          observer.disconnect();
+          clearTimeout(timer);
+          resolve(undefined);
+        }
+        observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+        check();
+      }),
+    { lines, patience: PATIENCE_MILLISECONDS },
+  );
+}
