@@ -1,0 +1,38 @@
+# Each target first installs what it needs and the machine lacks. Rust is taken as given.
+
+# With the default shell, the make of macOS looks programs up on the PATH that it started with.
+SHELL := bash
+export PATH := $(CURDIR)/.node/bin:$(PATH)
+
+PACKAGES := node_modules/.package-lock.json
+
+.PHONY: demo test lint bench fixtures browser node
+
+# Exit status 1 means findings, which the demo has on purpose.
+demo: browser
+	cargo run --release -p sungari -- demo || [ $$? -eq 1 ]
+
+test: browser fixtures
+	node scripts/compile.mjs --check crates/sungari/demo
+	cargo test --workspace
+
+lint: $(PACKAGES)
+	@cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+	@cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	node_modules/.bin/eslint --max-warnings 0
+	node_modules/.bin/tsc --checkJs --strict --noEmit --project tsconfig.json
+	node_modules/.bin/tsc --checkJs --strict --noEmit --project crates/browser/page/tsconfig.json
+
+bench: browser fixtures
+	cargo bench --workspace
+
+fixtures: $(PACKAGES)
+	node scripts/build-fixtures.mjs
+
+browser node:
+	@scripts/install.sh $@
+
+$(PACKAGES): package-lock.json | node
+	npm ci --ignore-scripts --no-audit --no-fund
