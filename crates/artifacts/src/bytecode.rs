@@ -5,9 +5,7 @@ use std::ops::Range;
 use alloy_primitives::{Bytes, hex};
 use anyhow::{Context, Result};
 
-const PUSH1: u8 = 0x60;
-const PUSH20: u8 = 0x73;
-const PUSH32: u8 = 0x7f;
+use crate::opcode::{PUSH1, PUSH20, PUSH32};
 
 /// The CBOR keys under which solc embeds the hash of its metadata, each with the length of that hash.
 const HASH_KEYS: [(&[u8], usize); 3] =

@@ -4,6 +4,8 @@ mod bytecode;
 mod contract;
 mod formats;
 mod load;
+mod map;
+mod opcode;
 mod source;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 pub use contract::Contract;
+pub use map::{CodeMap, Measure, Place, SourceBranch, jump_counters};
 pub use source::Source;
 
 /// The contracts of a project, sorted by path and name.

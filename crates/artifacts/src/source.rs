@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use alloy_primitives::{B256, keccak256};
 
+use crate::map::{Outline, Span};
+
 /// The files of one compilation, by the numbers that its source maps give them.
 pub type Sources = BTreeMap<u32, Arc<Source>>;
 
@@ -16,18 +18,28 @@ pub struct Source {
     root: PathBuf,
     hash: Option<B256>,
     text: OnceLock<Option<String>>,
+    outline: OnceLock<Option<Arc<Outline>>>,
 }
 
 impl Source {
     /// Without `text`, the file is read from under `root` when it is first needed, and must then have `hash`.
     pub(crate) fn new(path: String, text: Option<String>, hash: Option<B256>, root: &Path) -> Arc<Self> {
         let text = text.map_or_else(OnceLock::new, |text| OnceLock::from(Some(text)));
-        Arc::new(Self { path, root: root.to_owned(), hash, text })
+        Arc::new(Self { path, root: root.to_owned(), hash, text, outline: OnceLock::new() })
     }
 
     /// None if the file is missing, or has changed since it was compiled.
     pub fn text(&self) -> Option<&str> {
         self.text.get_or_init(|| self.read()).as_deref()
+    }
+
+    /// Empty if the text has no such part.
+    pub fn excerpt(&self, span: &Span) -> &str {
+        self.text().and_then(|text| text.get(span.clone())).unwrap_or_default()
+    }
+
+    pub(crate) fn outline(&self) -> Option<&Arc<Outline>> {
+        self.outline.get_or_init(|| Outline::new(self.text()?).map(Arc::new)).as_ref()
     }
 
     /// Whether the file belongs to a package, and not to the project itself.

@@ -1,1 +1,101 @@
-//! Sungari's outputs.
+//! What a run leaves behind: `report.json`, `lcov.info`, the corpus and the closing summary.
+
+mod corpus;
+mod file;
+mod json;
+mod lcov;
+mod mapping;
+mod reason;
+mod summary;
+mod tally;
+mod text;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use alloy_primitives::Bytes;
+use anyhow::Result;
+use sungari_artifacts::Artifacts;
+use sungari_model::{CodeId, Coverage, Edge, Miss, Relation, Scenario, Stats};
+
+pub use corpus::{read_corpus, read_scenario};
+
+use crate::mapping::Mapping;
+use crate::reason::MissedBranch;
+use crate::tally::Tally;
+
+/// The outputs of one run. The same run always gives the same bytes.
+pub struct Report {
+    run: Run,
+    tally: Tally,
+    missed: Vec<MissedBranch>,
+}
+
+/// All that a run found out.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    pub seed: u64,
+    pub strategy: String,
+    pub stats: Stats,
+    pub seconds: f64,
+    pub coverage: Coverage,
+    /// The DApp's deployed contracts, and all that the page ran.
+    pub codes: Vec<RunCode>,
+    pub relations: Vec<Relation>,
+    /// An uncovered edge that is absent here is [`Miss::Behind`].
+    pub misses: BTreeMap<Edge, Miss>,
+    /// The state-changing functions that no control calls, such as `Game.pause()`.
+    pub uncalled: Vec<String>,
+    pub blocked_hosts: Vec<String>,
+    pub corpus: Vec<Scenario>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunCode {
+    pub id: CodeId,
+    pub bytes: Bytes,
+    pub is_creation: bool,
+}
+
+impl Report {
+    pub fn new(mut run: Run, artifacts: &Artifacts) -> Self {
+        sort_and_deduplicate(&mut run.relations);
+        sort_and_deduplicate(&mut run.uncalled);
+        sort_and_deduplicate(&mut run.blocked_hosts);
+        let tally = Mapping::new(&run.codes, artifacts).tally(&run.coverage);
+        let missed = reason::missed_branches(&tally, &run.misses);
+        Self { run, tally, missed }
+    }
+
+    /// Writes the outputs into the folder `out`, each file whole or not at all.
+    pub fn write(&self, out: &Path) -> Result<()> {
+        file::write(&out.join("lcov.info"), &lcov::render(&self.tally))?;
+        corpus::write(out, &self.run.corpus)?;
+        file::write(&out.join("report.json"), &json::render(self)?)
+    }
+
+    /// The closing text for a terminal. It ends with a line break.
+    pub fn summary(&self) -> String {
+        summary::render(self)
+    }
+}
+
+/// Counts branches for live progress, as the report's headline will.
+pub struct BranchCounter(Mapping);
+
+impl BranchCounter {
+    pub fn new(codes: &[RunCode], artifacts: &Artifacts) -> Self {
+        Self(Mapping::new(codes, artifacts))
+    }
+
+    /// The sides of branches that are covered, and that there are. It takes time in proportion to the sources.
+    pub fn count(&self, coverage: &Coverage) -> (usize, usize) {
+        let branches = self.0.tally(coverage).headline_branches();
+        (branches.covered, branches.total)
+    }
+}
+
+fn sort_and_deduplicate<T: Ord>(items: &mut Vec<T>) {
+    items.sort();
+    items.dedup();
+}
