@@ -1,0 +1,1 @@
+//! The chain and its tracer, through their public API.
