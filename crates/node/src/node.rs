@@ -1,0 +1,275 @@
+use std::{
+    collections::BTreeMap,
+    mem,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use alloy_primitives::{Address, U256, uint};
+use imbl::OrdMap;
+use serde_json::{Value, json};
+use sungari_chain::Chain;
+use sungari_model::{Call, Execution, Fate};
+
+use crate::{
+    cheats::Cheats,
+    error::{Error, Result},
+    execution::Executor,
+    keys::ACCOUNTS,
+    params::Params,
+    reading,
+    signing::{self, SigningRequest},
+    transaction::TransactionRequest,
+    wallet::{Wallet, WalletEvent, WalletState},
+    watches::{Listener, Watches},
+};
+
+const STARTING_BALANCE: U256 = uint!(10_000_000000000000000000_U256);
+
+/// A chain and a wallet behind JSON-RPC. A clone is a cheap snapshot of both, and of their filters.
+#[derive(Clone)]
+pub struct Node {
+    chain: Chain,
+    network_id: u64,
+    /// The other chains that the wallet has been on, by id.
+    other_chains: OrdMap<u64, Chain>,
+    wallet: Wallet,
+    watches: Watches,
+    cheats: Cheats,
+    sockets: BTreeMap<SocketId, Route>,
+    activity: Activity,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub chain: sungari_chain::Settings,
+    /// The answer to `net_version`.
+    pub network_id: u64,
+}
+
+/// The way by which a request came, which decides what it may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The injected provider.
+    Wallet,
+    /// HTTP or WebSocket from the page.
+    Page,
+    /// Set-up tools. Only these get the cheat methods.
+    Setup,
+}
+
+/// Names a WebSocket session. No two are alike, even across snapshots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SocketId(pub u64);
+
+/// What the page asked for and ran, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Activity {
+    pub methods: Vec<String>,
+    pub executions: Vec<Execution>,
+}
+
+impl Node {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            chain: funded_chain(settings.chain),
+            network_id: settings.network_id,
+            other_chains: OrdMap::new(),
+            wallet: Wallet::new(settings.chain.chain_id),
+            watches: Watches::default(),
+            cheats: Cheats::new(),
+            sockets: BTreeMap::new(),
+            activity: Activity::default(),
+        }
+    }
+
+    /// The ten accounts of the standard test mnemonic.
+    pub fn accounts(&self) -> &[Address] {
+        &ACCOUNTS
+    }
+
+    /// The DApp's chain, whichever the wallet is on.
+    pub fn chain(&self) -> &Chain {
+        &self.chain
+    }
+
+    pub fn chain_mut(&mut self) -> &mut Chain {
+        &mut self.chain
+    }
+
+    /// Answers a JSON-RPC request or batch with its whole response.
+    pub fn request(&mut self, route: Route, request: &Value) -> Value {
+        self.respond(route, (route == Route::Wallet).then_some(Listener::Wallet), request)
+    }
+
+    /// What a single `eth_sendTransaction` request to the wallet would send.
+    pub fn proposed_call(&self, request: &Value) -> Option<Call> {
+        let fields = (request["method"] == "eth_sendTransaction").then(|| Params::of(request).raw(0))?;
+        Some(TransactionRequest::parse(fields, self.wallet.selected()).ok()?.query.call)
+    }
+
+    /// Queues the fate of a transaction that the wallet will be asked to send. With none queued, it is mined.
+    pub fn decide(&mut self, fate: Fate) {
+        self.wallet.fates.push_back(fate);
+    }
+
+    pub fn forget_decisions(&mut self) {
+        self.wallet.fates.clear();
+    }
+
+    /// Connects the site from the wallet's side.
+    pub fn connect(&mut self) {
+        self.wallet.connect();
+    }
+
+    /// An index beyond [`Self::accounts`] is ignored.
+    pub fn switch_account(&mut self, index: usize) {
+        self.wallet.switch_account(index);
+    }
+
+    pub fn switch_chain(&mut self, id: u64) {
+        self.wallet.switch_chain(id);
+    }
+
+    pub fn wallet(&self) -> WalletState {
+        self.wallet.state(self.network_id(Route::Wallet))
+    }
+
+    pub fn take_events(&mut self) -> Vec<WalletEvent> {
+        for data in self.take_news(Route::Wallet, Listener::Wallet) {
+            self.wallet.emit("message", json!({ "type": "eth_subscription", "data": data }));
+        }
+        mem::take(&mut self.wallet.events)
+    }
+
+    /// The activity on the wallet and page routes since the last take.
+    pub fn take_activity(&mut self) -> Activity {
+        mem::take(&mut self.activity)
+    }
+
+    pub fn open_socket(&mut self, route: Route) -> SocketId {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
+        let socket = SocketId(OPENED.fetch_add(1, Ordering::Relaxed));
+        self.sockets.insert(socket, route);
+        socket
+    }
+
+    /// A socket that is unknown, as after a snapshot was restored, is answered like HTTP from the page.
+    pub fn socket_request(&mut self, socket: SocketId, request: &Value) -> Value {
+        match self.sockets.get(&socket) {
+            Some(&route) => self.respond(route, Some(Listener::Socket(socket)), request),
+            None => self.request(Route::Page, request),
+        }
+    }
+
+    pub fn take_notifications(&mut self, socket: SocketId) -> Vec<Value> {
+        let Some(&route) = self.sockets.get(&socket) else { return Vec::new() };
+        let news = self.take_news(route, Listener::Socket(socket)).into_iter();
+        news.map(|params| json!({ "jsonrpc": "2.0", "method": "eth_subscription", "params": params })).collect()
+    }
+
+    pub fn close_socket(&mut self, socket: SocketId) {
+        self.sockets.remove(&socket);
+        self.watches.forget(Listener::Socket(socket));
+    }
+
+    /// Drops the wallet's subscriptions and queued events, which a new document must not hear.
+    pub fn forget_page(&mut self) {
+        self.watches.forget(Listener::Wallet);
+        self.wallet.events.clear();
+    }
+
+    fn respond(&mut self, route: Route, listener: Option<Listener>, request: &Value) -> Value {
+        let mut respond_to_one = |request: &Value| {
+            let method = request["method"].as_str().ok_or(Error::InvalidRequest);
+            response(
+                &request["id"],
+                method.and_then(|method| self.answer(route, listener, method, Params::of(request))),
+            )
+        };
+        match request {
+            Value::Array(batch) if !batch.is_empty() => batch.iter().map(respond_to_one).collect(),
+            _ => respond_to_one(request),
+        }
+    }
+
+    /// Offers the method to each part of the node in turn.
+    fn answer(&mut self, route: Route, listener: Option<Listener>, method: &str, params: Params) -> Result<Value> {
+        if route != Route::Setup {
+            self.activity.methods.push(method.into());
+        }
+        let privileged = match route {
+            Route::Wallet => self.wallet.answer(method, params)?,
+            Route::Setup => self.cheats.answer(&mut self.chain, &mut self.watches, method, params)?,
+            Route::Page => None,
+        };
+        if let Some(result) = privileged {
+            return Ok(result);
+        }
+        match method {
+            "eth_accounts" | "eth_requestAccounts" => return Ok(json!(ACCOUNTS)),
+            "net_version" => return Ok(json!(self.network_id(route).to_string())),
+            "personal_ecRecover" => return signing::recover(params),
+            _ => {}
+        }
+
+        let chain_id = self.chain_id(route);
+        if let Some(request) = SigningRequest::parse(route, method, params, chain_id)? {
+            if route == Route::Wallet {
+                self.wallet.authorize(request.account)?;
+            }
+            return request.sign();
+        }
+        let chain = chain_with_id(&mut self.chain, &mut self.other_chains, chain_id);
+        if let Some(result) = reading::answer(chain, method, params)? {
+            return Ok(result);
+        }
+        if let Some(result) = self.watches.answer(chain, listener, method, params)? {
+            return Ok(result);
+        }
+        let executions = &mut self.activity.executions;
+        let mut executor = Executor { route, chain, wallet: &mut self.wallet, cheats: &self.cheats, executions };
+        executor.answer(method, params)?.ok_or_else(|| Error::UnknownMethod(method.into()))
+    }
+
+    fn take_news(&mut self, route: Route, listener: Listener) -> Vec<Value> {
+        let chain_id = self.chain_id(route);
+        self.watches.take_news(chain_with_id(&mut self.chain, &mut self.other_chains, chain_id), listener)
+    }
+
+    fn chain_id(&self, route: Route) -> u64 {
+        if route == Route::Wallet { self.wallet.chain_id() } else { self.chain.settings().chain_id }
+    }
+
+    fn network_id(&self, route: Route) -> u64 {
+        let chain_id = self.chain_id(route);
+        if chain_id == self.chain.settings().chain_id { self.network_id } else { chain_id }
+    }
+}
+
+/// Any chain but the DApp's own starts empty, and follows its clock.
+fn chain_with_id<'a>(own: &'a mut Chain, others: &'a mut OrdMap<u64, Chain>, chain_id: u64) -> &'a mut Chain {
+    if chain_id == own.settings().chain_id {
+        return own;
+    }
+    let settings = sungari_chain::Settings { chain_id, ..own.settings() };
+    let other = others.entry(chain_id).or_insert_with(|| funded_chain(settings));
+    other.set_time(own.time());
+    other
+}
+
+fn funded_chain(settings: sungari_chain::Settings) -> Chain {
+    let mut chain = Chain::new(settings);
+    for account in ACCOUNTS {
+        chain.set_balance(account, STARTING_BALANCE);
+    }
+    chain
+}
+
+pub(crate) fn response(id: &Value, result: Result<Value>) -> Value {
+    let mut response = json!({ "jsonrpc": "2.0", "id": id });
+    match result {
+        Ok(result) => response["result"] = result,
+        Err(error) => response["error"] = error.to_json(),
+    }
+    response
+}

@@ -1,0 +1,96 @@
+//! The methods that sign a message.
+
+use alloy_dyn_abi::{DynSolType, TypedData};
+use alloy_primitives::{Address, B256, Bytes, Signature, U256, eip191_hash_message, hex, keccak256};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{
+    Route,
+    error::{Error, Result},
+    keys,
+    params::{Param, Params},
+};
+
+/// A hash that an account is asked to sign.
+pub struct SigningRequest {
+    pub account: Address,
+    hash: B256,
+}
+
+impl SigningRequest {
+    /// Returns None for a method that signs no message.
+    pub fn parse(route: Route, method: &str, params: Params, chain_id: u64) -> Result<Option<Self>> {
+        let (account, hash) = match method {
+            "personal_sign" => {
+                let (account, text) = account_and_payload(params, 1)?;
+                (account, eip191_hash_message(message(text)?))
+            }
+            "eth_sign" => {
+                let message = message(params.raw(1))?;
+                // MetaMask signed a hash as it was, where nodes add the prefix of EIP-191.
+                let bare_hash = B256::try_from(&message[..]).ok().filter(|_| route == Route::Wallet);
+                (params.required(0)?, bare_hash.unwrap_or_else(|| eip191_hash_message(message)))
+            }
+            "eth_signTypedData" | "eth_signTypedData_v1" | "eth_signTypedData_v3" | "eth_signTypedData_v4" => {
+                match account_and_payload(params, 0)? {
+                    (account, Value::Array(entries)) => (account, hash_typed_list(entries)?),
+                    (account, data) => (account, hash_typed_data(data, chain_id)?),
+                }
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { account, hash }))
+    }
+
+    pub fn sign(&self) -> Result<Value> {
+        Ok(json!(hex::encode_prefixed(keys::sign(self.account, self.hash)?.as_bytes())))
+    }
+}
+
+/// Answers `personal_ecRecover`.
+pub fn recover(params: Params) -> Result<Value> {
+    let message = message(params.raw(0))?;
+    let signature = Signature::from_raw(&params.required::<Bytes>(1)?).map_err(Error::invalid)?;
+    Ok(json!(signature.recover_address_from_msg(message).map_err(Error::invalid)?))
+}
+
+/// Takes the two in either order. The `usual` place of the account decides where both look like addresses.
+fn account_and_payload(params: Params<'_>, usual: usize) -> Result<(Address, &Value)> {
+    let other = 1 - usual;
+    match (params.required(usual), params.required(other)) {
+        (Ok(account), _) => Ok((account, params.raw(other))),
+        (_, Ok(account)) => Ok((account, params.raw(usual))),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// Text that is not hex is signed as UTF-8.
+fn message(value: &Value) -> Result<Bytes> {
+    let text = value.as_str().ok_or_else(|| Error::invalid("expected the message as text or hex"))?;
+    let decoded = text.starts_with("0x").then(|| Bytes::parse(value).ok()).flatten();
+    Ok(decoded.unwrap_or_else(|| Bytes::copy_from_slice(text.as_bytes())))
+}
+
+/// EIP-712, given as an object or as JSON text.
+fn hash_typed_data(data: &Value, chain_id: u64) -> Result<B256> {
+    let data = TypedData::deserialize(data).map_err(|_| Error::invalid("expected EIP-712 typed data"))?;
+    match data.domain.chain_id {
+        Some(given) if given != U256::from(chain_id) => Err(Error::WrongChain { given, active: chain_id }),
+        _ => data.eip712_signing_hash().map_err(Error::invalid),
+    }
+}
+
+/// The draft of EIP-712 that MetaMask calls version 1: a list of `{ type, name, value }`.
+fn hash_typed_list(entries: &[Value]) -> Result<B256> {
+    let (mut schema, mut values) = (String::new(), Vec::new());
+    for entry in entries {
+        let (Some(kind), Some(name)) = (entry["type"].as_str(), entry["name"].as_str()) else {
+            return Err(Error::invalid("expected a type and a name in each entry"));
+        };
+        let value = DynSolType::parse(kind).and_then(|kind| kind.coerce_json(&entry["value"]));
+        schema.extend([kind, " ", name]);
+        value.map_err(Error::invalid)?.abi_encode_packed_to(&mut values);
+    }
+    Ok(keccak256([keccak256(schema), keccak256(values)].concat()))
+}

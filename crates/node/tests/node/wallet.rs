@@ -1,0 +1,121 @@
+use sungari_model::Fate;
+use sungari_node::Route::{Page, Wallet};
+
+use crate::*;
+
+fn events(node: &mut Node) -> Value {
+    json!(node.take_events())
+}
+
+fn quantity(value: &Value) -> u64 {
+    u64::from_str_radix(&value.as_str().unwrap()[2..], 16).unwrap()
+}
+
+#[test]
+fn the_site_sees_no_account_until_it_asks() {
+    let mut node = node();
+    assert_eq!(json!(node.wallet()), json!({ "accounts": [], "chainId": "0x7a69", "networkVersion": "5777" }));
+    assert_eq!(node.result(Wallet, "eth_accounts", json!([])), json!([]));
+    assert_eq!(node.result(Wallet, "eth_coinbase", json!([])), Value::Null);
+    assert_eq!(node.result(Wallet, "wallet_getPermissions", json!([])), json!([]));
+    assert_eq!(node.error(Wallet, "eth_sendTransaction", store(1))["code"], 4100);
+    assert_eq!(node.error(Wallet, "personal_sign", json!(["hello", FIRST]))["code"], 4100);
+
+    assert_eq!(node.result(Wallet, "eth_requestAccounts", json!([])), json!([FIRST]));
+    let expected = json!([
+        { "name": "connect", "data": { "chainId": "0x7a69" } },
+        { "name": "accountsChanged", "data": [FIRST] },
+    ]);
+    assert_eq!(events(&mut node), expected);
+    let permissions = node.result(Wallet, "wallet_requestPermissions", json!([{ "eth_accounts": {} }]));
+    assert_eq!(permissions[0]["caveats"][0]["value"], json!([FIRST]));
+
+    node.result(Wallet, "wallet_revokePermissions", json!([{ "eth_accounts": {} }]));
+    assert_eq!(events(&mut node), json!([{ "name": "accountsChanged", "data": [] }]));
+    assert!(!node.wallet().connected);
+}
+
+#[test]
+fn earlier_accounts_stay_granted() {
+    let mut node = connected_node();
+    let from_second = json!([{ "from": SECOND, "to": STRANGER }]);
+    assert_eq!(node.error(Wallet, "eth_sendTransaction", from_second.clone())["code"], 4100);
+    node.switch_account(1);
+    assert_eq!(events(&mut node), json!([{ "name": "accountsChanged", "data": [SECOND] }]));
+    assert_eq!(node.result(Wallet, "eth_accounts", json!([])), json!([SECOND]));
+    node.result(Wallet, "eth_sendTransaction", from_second);
+    node.result(Wallet, "eth_sendTransaction", store(1));
+}
+
+#[test]
+fn a_missing_sender_is_the_selected_account() {
+    let mut node = connected_node();
+    node.switch_account(1);
+    let params = json!([{ "from": null, "to": CELL, "data": word(2), "value": 3 }]);
+    let proposed = node.proposed_call(&request("eth_sendTransaction", params.clone())).unwrap();
+    assert_eq!(node.proposed_call(&request("eth_call", params.clone())), None);
+    node.result(Wallet, "eth_sendTransaction", params);
+    assert_eq!(json!(proposed.from), SECOND);
+    assert_eq!(node.take_activity().executions[0].trace.call, proposed);
+}
+
+#[test]
+fn the_wallet_pads_its_estimate_and_mines_what_will_revert() {
+    let mut node = connected_node();
+    let estimate = quantity(&node.result(Page, "eth_estimateGas", store(1)));
+    node.take_activity();
+    let hash = node.result(Wallet, "eth_sendTransaction", store(1));
+    assert_eq!(quantity(&node.result(Wallet, "eth_getTransactionByHash", json!([hash]))["gas"]), estimate * 3 / 2);
+
+    let hash = node.result(Wallet, "eth_sendTransaction", store(0));
+    assert_eq!(node.result(Wallet, "eth_getTransactionReceipt", json!([hash]))["status"], "0x0");
+    assert_eq!(node.purposes(), [Purpose::Transaction, Purpose::Transaction]);
+}
+
+#[test]
+fn fates_apply_in_order_and_a_rejection_leaves_a_preview() {
+    let mut node = connected_node();
+    node.decide(Fate::Mined);
+    node.decide(Fate::Rejected);
+    node.decide(Fate::Rejected);
+    node.result(Wallet, "eth_sendTransaction", store(1));
+    let expected = json!({ "code": 4001, "message": "MetaMask Tx Signature: User denied transaction signature." });
+    assert_eq!(node.error(Wallet, "eth_sendTransaction", store(2)), expected);
+    let unsent = node.take_activity().executions.pop().unwrap();
+    assert_eq!((unsent.purpose, unsent.trace.block_number, unsent.trace.writes.len()), (Purpose::Unsent, 3, 1));
+    assert_eq!(node.result(Wallet, "eth_call", json!([{ "to": CELL }])), word(1));
+
+    node.forget_decisions();
+    node.result(Wallet, "eth_sendTransaction", store(3));
+}
+
+#[test]
+fn another_chain_is_empty_and_only_the_wallet_goes_there() {
+    let mut node = connected_node();
+    let chain = json!([{ "chainId": "0x89" }]);
+    assert_eq!(node.error(Wallet, "wallet_switchEthereumChain", chain.clone())["code"], 4902);
+    assert_eq!(node.result(Wallet, "wallet_addEthereumChain", chain), Value::Null);
+    assert_eq!(events(&mut node), json!([{ "name": "chainChanged", "data": "0x89" }]));
+    assert_eq!(node.wallet().network_version, "137");
+    assert_eq!(node.result(Wallet, "eth_chainId", json!([])), "0x89");
+    assert_eq!(node.result(Wallet, "eth_getCode", json!([CELL])), "0x");
+    assert_eq!(node.result(Page, "eth_chainId", json!([])), "0x7a69");
+
+    let mut for_home = store(1);
+    for_home[0]["chainId"] = json!("0x7a69");
+    assert_eq!(node.error(Wallet, "eth_sendTransaction", for_home)["code"], -32602);
+    node.result(Wallet, "eth_sendTransaction", store(1));
+
+    node.result(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": "0x7a69" }]));
+    assert_eq!(node.result(Wallet, "eth_call", json!([{ "to": CELL }])), word(0));
+}
+
+#[test]
+fn an_asset_needs_an_address() {
+    let mut node = node();
+    assert_eq!(
+        node.result(Wallet, "wallet_watchAsset", json!({ "type": "ERC20", "options": { "address": CELL } })),
+        true
+    );
+    assert_eq!(node.error(Wallet, "wallet_watchAsset", json!({ "type": "ERC20" }))["code"], -32602);
+}
