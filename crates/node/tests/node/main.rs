@@ -2,6 +2,7 @@
 
 mod cheats;
 mod filters;
+mod junk;
 mod reading;
 mod sending;
 mod server;

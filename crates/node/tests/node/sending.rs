@@ -1,4 +1,5 @@
-use sungari_node::Route::{Page, Setup};
+use alloy_eips::eip7702::Authorization;
+use sungari_node::Route::{Page, Setup, Wallet};
 
 use crate::*;
 
@@ -100,4 +101,16 @@ fn a_clone_is_a_snapshot() {
     let hash = node.result(Page, "eth_sendTransaction", store(3));
     assert_eq!(snapshot.result(Page, "eth_getTransactionByHash", json!([hash])), Value::Null);
     assert_eq!(snapshot.result(Page, "eth_sendTransaction", store(3)), hash);
+}
+
+#[test]
+fn an_authorization_delegates_its_signers_account() {
+    let mut node = connected_node();
+    let authorization = Authorization { chain_id: U256::ZERO, address: CELL.parse().unwrap(), nonce: 1 };
+    let signature = node.result(Wallet, "eth_sign", json!([FIRST, authorization.signature_hash()]));
+    let signed = authorization.into_signed(signature.as_str().unwrap().parse().unwrap());
+    let params = json!([{ "from": SECOND, "to": FIRST, "data": word(6), "authorizationList": [signed] }]);
+    node.result(Page, "eth_sendTransaction", params);
+    assert_eq!(node.result(Page, "eth_getCode", json!([FIRST])), CELL.replace("0x", "0xef0100"));
+    assert_eq!(node.result(Page, "eth_call", json!([{ "to": FIRST }])), word(6));
 }
