@@ -142,7 +142,8 @@ impl Files<'_> {
             let located = self.locate(path);
             ensure!(
                 located.exists(),
-                "`artifacts` names {}, which does not exist; compile the contracts first, by hand or in a set-up `command`",
+                "`artifacts` names {}, which does not exist; compile the contracts first, by hand or in a \
+                 set-up `command`",
                 path.display()
             );
             Ok(located)

@@ -43,7 +43,7 @@ fn unknown_key(message: &str) -> Option<String> {
         return Some(format!("`{key}` is inside a table; move it to the top of the file, above every [heading]"));
     }
     let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-    let likeness = |known: &str| strsim::jaro_winkler(&key.to_lowercase(), known);
+    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&key.to_lowercase(), known);
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
     Some(format!("unknown key `{key}`; the nearest valid one is `{nearest}` (valid here: {})", known.join(", ")))
 }
@@ -55,6 +55,8 @@ fn cure(message: &str, source: &str) -> &'static str {
         "; start each step with [[setup]]"
     } else if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes"
+    } else if source.contains('\u{a0}') {
+        "; this line has a no-break space, so type its spaces again"
     } else if message.contains("overflow") {
         "; put addresses and large numbers in quotes"
     } else {

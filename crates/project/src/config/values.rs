@@ -158,7 +158,8 @@ impl<'de> de::Visitor<'de> for LiteralVisitor {
         formatter.write_str("a value")
     }
 
-    visit_as_text!(visit_str: &str, visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
+    visit_as_text!(visit_str: &str, visit_bool: bool);
+    visit_as_text!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128);
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Literal, E> {
         let text = value.to_string();

@@ -49,6 +49,7 @@ fn a_mistyped_key_gets_its_line_and_the_nearest_key() {
     assert_fails("artefacts = []", &["sungari.toml:1:", "`artefacts`", "one is `artifacts`"]);
     for (lines, key, nearest) in [
         ("\ncomand = 'x'", "comand", "command"),
+        ("\ndri = 'x'", "dri", "dir"),
         ("\n[netwrok]", "netwrok", "network"),
         ("[chain]\nnetworkId = 1", "networkId", "network_id"),
         ("[[setup]]\ndeplyo = 'A'", "deplyo", "deploy"),
@@ -73,6 +74,7 @@ fn a_bad_value_gets_its_line_and_a_cure() {
         ("[[setup]]\nvalue = -1", "not an amount"),
         ("[[setup]]\nvalue = 1.2345678901234567891e19", "in quotes"),
         ("[[setup]]\nat = 0x261d650a521103428C6827a11fc0CBCe96D74DBc", "in quotes"),
+        ("[chain]\nid =\u{a0}1", "no-break space"),
         ("[chain]\nid = 0", "from 1"),
         ("[chain]\nhardfork = 'future'", "prague"),
         ("[chain]\ngenesis_time = 1700000000000", "in seconds"),
