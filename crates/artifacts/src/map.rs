@@ -3,6 +3,7 @@
 mod conditions;
 mod evidence;
 mod flow;
+mod hits;
 mod listing;
 mod outline;
 mod program;
@@ -10,11 +11,12 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
-use sungari_model::{CodeId, Coverage, Edge, Location};
+use sungari_model::{CodeId, Coverage, Edge};
 
 use self::conditions::Condition;
 use self::evidence::{FunctionEvidence, StatementEvidence};
 use self::flow::Flow;
+use self::hits::Hits;
 use self::listing::{File, Item, Listing};
 pub(crate) use self::outline::Outline;
 use self::program::Program;
@@ -71,29 +73,28 @@ impl CodeMap {
     /// What `coverage` ran of this code, which it knows as `code`.
     pub fn measure(&self, code: CodeId, coverage: &Coverage) -> Measure<'_> {
         let mut measure = Measure::default();
-        let mut hits = BTreeMap::new();
+        let hits = Hits { coverage, code };
+        let mut counts = BTreeMap::new();
         for (&(file, index), evidence) in &self.functions {
             let outline = &self.files[&file].outline;
             let function = &outline.functions[index];
-            let mut flow = Flow { coverage, code, file, outline, evidence: &self.statements, hits: BTreeMap::new() };
+            let mut flow = Flow { hits, file, outline, evidence: &self.statements, counts: BTreeMap::new() };
             let name = function.contract.iter().map(|name| format!("{name}.")).collect::<String>() + &function.name;
             measure.functions.push((self.place(file, &function.span), name, flow.function(function, evidence)));
-            for (index, count) in flow.hits {
+            for (index, count) in flow.counts {
                 measure.statements.push((self.place(file, &outline.statements[index].span), count));
-                hits.insert((file, index), count);
+                counts.insert((file, index), count);
             }
         }
         for condition in &self.conditions {
             // The `JUMPI` of a statement that never ran can only have run for another statement that shares it.
             let statement = self.files[&condition.file].outline.statement_around(&condition.span);
-            let has_run = statement.and_then(|index| hits.get(&(condition.file, index))) != Some(&0);
-            let at = Location { code, counter: condition.counter };
-            let if_true = Edge { at, taken: condition.jumps_if_true.unwrap_or(true) };
-            let count = |edge| coverage.edges.get(&edge).copied().filter(|_| has_run).unwrap_or(0);
+            let has_run = statement.and_then(|index| counts.get(&(condition.file, index))) != Some(&0);
+            let outcomes = [true, false].map(|truth| hits.outcome(&condition.decision, truth));
             measure.branches.push(SourceBranch {
                 condition: self.place(condition.file, &condition.span),
-                sides: [if_true, if_true.opposite()].map(|edge| (edge, count(edge))),
-                is_truth_known: condition.jumps_if_true.is_some(),
+                sides: outcomes.map(|(edge, count)| (edge, if has_run { count } else { 0 })),
+                is_truth_known: condition.decision.jumps_if_true.is_some(),
             });
         }
         measure

@@ -6,6 +6,7 @@ pub const EQ: u8 = 0x14;
 pub const ISZERO: u8 = 0x15;
 pub const XOR: u8 = 0x18;
 pub const POP: u8 = 0x50;
+pub const MLOAD: u8 = 0x51;
 pub const MSTORE: u8 = 0x52;
 pub const SSTORE: u8 = 0x55;
 pub const JUMP: u8 = 0x56;
@@ -25,7 +26,7 @@ pub const REVERT: u8 = 0xfd;
 pub const INVALID: u8 = 0xfe;
 pub const SELFDESTRUCT: u8 = 0xff;
 
-/// Whether no optimiser moves it out of the place where its statement runs. Constants and arithmetic do get moved.
+/// Whether optimisers leave it in the place where its statement runs. Constants and arithmetic do get moved.
 pub fn stays_in_place(opcode: u8) -> bool {
-    matches!(opcode, MSTORE | SSTORE | JUMP | JUMPI | TSTORE | LOG0..)
+    matches!(opcode, MLOAD | MSTORE | SSTORE | JUMP | JUMPI | TSTORE | LOG0..)
 }

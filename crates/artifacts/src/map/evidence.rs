@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::conditions::Condition;
+use super::conditions::{Condition, Decision};
+use super::hits::Side;
 use super::listing::{Item, Listing};
 use super::outline::{Function, Visibility};
 use crate::Contract;
 use crate::opcode::{JUMP, JUMPDEST, JUMPI, stays_in_place};
 
-/// A `JUMPI`, and whether it is taken.
-pub type Side = (u32, bool);
+/// Two blocks that must both have run: one that a statement may start in, and the way there. They may be the same.
+pub type Hint = (u32, u32);
 
 /// Blocks are named by their program counters.
 #[derive(Default)]
@@ -17,15 +18,17 @@ pub struct StatementEvidence {
     /// Where the statement's code starts, in blocks that run for it alone.
     pub proofs: Vec<u32>,
     /// Where it starts in blocks that are shared, or with instructions that may have been moved there.
-    pub hints: Vec<u32>,
+    pub hints: Vec<Hint>,
     /// Whether it has code that stays in place, so that it cannot have run unless a proof or a hint did.
     pub is_anchored: bool,
+    /// The shared blocks where other statements with the same text start. It may have been merged into those.
+    pub twins: Vec<Hint>,
     /// Its calls: the block that makes one, and the block that it returns to.
     pub calls: Vec<(u32, u32)>,
     /// The passing sides of the compiler's checks in it.
     pub checks: Vec<Side>,
-    /// The true sides of the copies of its condition.
-    pub truths: Vec<Side>,
+    /// The copies of its condition whose sides can be told apart.
+    pub decisions: Vec<Decision>,
 }
 
 #[derive(Default)]
@@ -48,12 +51,29 @@ pub fn of_statements(listing: &Listing, conditions: &[Condition]) -> BTreeMap<It
     let shared = listing.shared_blocks();
     let mut all: BTreeMap<_, _> =
         code.into_iter().map(|(item, indices)| (item, of_statement(listing, item, &indices, &shared))).collect();
-    for condition in conditions {
-        if let (Some(statement), Some(taken)) = (condition.statement, condition.jumps_if_true) {
-            all.entry(statement).or_default().truths.push((condition.counter, taken));
+    for condition in conditions.iter().filter(|condition| condition.decision.jumps_if_true.is_some()) {
+        if let Some(statement) = condition.statement {
+            all.entry(statement).or_default().decisions.push(condition.decision);
         }
     }
+    add_twins(listing, &mut all);
     all
+}
+
+fn add_twins(listing: &Listing, all: &mut BTreeMap<Item, StatementEvidence>) {
+    let mut by_text: BTreeMap<&str, Vec<Item>> = BTreeMap::new();
+    for (number, file) in &listing.files {
+        for (index, statement) in file.outline.statements.iter().enumerate() {
+            by_text.entry(file.source.excerpt(&statement.span)).or_default().push((*number, index));
+        }
+    }
+    for items in by_text.values().filter(|items| items.len() > 1) {
+        let anchored = items.iter().filter_map(|item| all.get(item)).filter(|evidence| evidence.is_anchored);
+        let starts: Vec<Hint> = anchored.flat_map(|evidence| &evidence.hints).copied().collect();
+        for item in items {
+            all.entry(*item).or_default().twins = starts.clone();
+        }
+    }
 }
 
 fn of_statement(listing: &Listing, item: Item, indices: &[usize], shared: &[bool]) -> StatementEvidence {
@@ -67,8 +87,9 @@ fn of_statement(listing: &Listing, item: Item, indices: &[usize], shared: &[bool
         .filter(|instruction| !has_arms || instruction.opcode != JUMP || instruction.is_call);
     let mut blocks: BTreeSet<usize> = anchors.map(|instruction| instruction.block).collect();
     let mut evidence = StatementEvidence { is_anchored: !blocks.is_empty(), ..StatementEvidence::default() };
+    let touched: BTreeSet<usize> = instructions().map(|instruction| instruction.block).collect();
     if !evidence.is_anchored {
-        blocks = instructions().map(|instruction| instruction.block).collect();
+        blocks.clone_from(&touched);
     }
 
     // Later blocks add nothing, and it is mostly they that are shared, like the `LOG` at the end of an `emit`.
@@ -76,8 +97,16 @@ fn of_statement(listing: &Listing, item: Item, indices: &[usize], shared: &[bool
         Some(block) == blocks.first() || program.predecessors(*block).all(|before| !blocks.contains(&before))
     };
     for block in blocks.iter().copied().filter(is_start) {
-        let list = if evidence.is_anchored && !shared[block] { &mut evidence.proofs } else { &mut evidence.hints };
-        list.push(counter(block));
+        if evidence.is_anchored && !shared[block] {
+            evidence.proofs.push(counter(block));
+            continue;
+        }
+        // All that an `emit` has to itself may be the push of its topic, on the way to a shared block.
+        let mut ways: Vec<usize> = program.predecessors(block).filter(|way| touched.contains(way)).collect();
+        if ways.is_empty() || !evidence.is_anchored || has_arms {
+            ways = vec![block];
+        }
+        evidence.hints.extend(ways.into_iter().map(|way| (counter(block), counter(way))));
     }
 
     for (&index, instruction) in indices.iter().zip(instructions()) {

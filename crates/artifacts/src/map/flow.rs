@@ -5,20 +5,18 @@
 
 use std::collections::BTreeMap;
 
-use sungari_model::{CodeId, Coverage, Edge, Location};
-
-use super::evidence::{FunctionEvidence, Side, StatementEvidence};
+use super::evidence::{FunctionEvidence, Hint, StatementEvidence};
+use super::hits::Hits;
 use super::listing::Item;
 use super::outline::{Function, Kind, Outline};
 
 pub struct Flow<'a> {
-    pub coverage: &'a Coverage,
-    pub code: CodeId,
+    pub hits: Hits<'a>,
     pub file: u32,
     pub outline: &'a Outline,
     pub evidence: &'a BTreeMap<Item, StatementEvidence>,
     /// How often each statement ran. One of which nothing can be known is absent.
-    pub hits: BTreeMap<usize, u64>,
+    pub counts: BTreeMap<usize, u64>,
 }
 
 /// How often the flow got to a place.
@@ -45,9 +43,9 @@ impl Reach {
 }
 
 impl Flow<'_> {
-    /// Fills in the hits of the function's statements, and returns its own.
+    /// Fills in the counts of the function's statements, and returns its own.
     pub fn function(&mut self, function: &Function, evidence: &FunctionEvidence) -> u64 {
-        let dispatched = evidence.dispatch.map_or(0, |side| self.edge(side));
+        let dispatched = evidence.dispatch.map_or(0, |side| self.hits.side(side));
         let reach = match (evidence.is_only_dispatched, function.has_modifiers) {
             (true, false) => Reach::exactly(dispatched),
             (true, true) => Reach::at_most(dispatched),
@@ -55,9 +53,9 @@ impl Flow<'_> {
         };
         self.forward(&function.body, reach);
         let has_run = self.backward(&function.body);
-        let entered = match function.statements.clone().find_map(|index| self.hits.get(&index)) {
-            Some(hits) => (*hits).max(has_run.into()),
-            None => self.most(&evidence.blocks),
+        let entered = match function.statements.clone().find_map(|index| self.counts.get(&index)) {
+            Some(count) => (*count).max(has_run.into()),
+            None => self.hits.busiest(&evidence.blocks),
         };
         if evidence.is_only_dispatched { dispatched } else { dispatched.max(entered) }
     }
@@ -74,27 +72,31 @@ impl Flow<'_> {
         }
         let nothing = StatementEvidence::default();
         let evidence = self.evidence.get(&(self.file, index)).unwrap_or(&nothing);
-        let hinted = self.most(&evidence.hints).min(reach.at_most);
-        let (hits, at_most) = if evidence.is_anchored {
-            let hits = hinted.max(self.most(&evidence.proofs));
-            (Some(hits), hits)
-        } else if evidence.hints.is_empty() || reach.surely == Some(0) {
-            (reach.surely, reach.at_most)
+        let hinted = self.hinted(&evidence.hints).min(reach.at_most);
+        let as_twin = reach.surely.map(|times| times.min(self.hinted(&evidence.twins)));
+        let count = if evidence.is_anchored {
+            Some(hinted.max(self.hits.busiest(&evidence.proofs)).max(as_twin.unwrap_or(0)))
+        } else if !evidence.hints.is_empty() && reach.surely != Some(0) {
+            Some(hinted.max(as_twin.unwrap_or(0)))
+        } else if !evidence.twins.is_empty() {
+            as_twin
         } else {
-            (Some(hinted), reach.at_most)
+            reach.surely
         };
-        self.hits.extend(hits.map(|hits| (index, hits)));
+        self.counts.extend(count.map(|count| (index, count)));
+        let at_most = count.filter(|_| evidence.is_anchored).unwrap_or(reach.at_most);
 
-        let side = |truth: bool| {
-            let edges = evidence.truths.iter().map(|(counter, taken)| self.edge((*counter, *taken == truth)));
-            match edges.reduce(u64::saturating_add) {
-                // The edges may have run for another statement that shares them.
-                Some(_) if at_most == 0 => Reach::exactly(0),
-                Some(times) => Reach::exactly(times),
-                None => Reach::at_most(at_most),
-            }
+        let times = |truth: bool| {
+            evidence.decisions.iter().map(|decision| self.hits.outcome(decision, truth).1).reduce(u64::saturating_add)
         };
-        let (if_true, if_false) = (side(true), side(false));
+        let (if_true, if_false) = match times(true).zip(times(false)) {
+            None => (Reach::at_most(at_most), Reach::at_most(at_most)),
+            Some((if_true, if_false)) if at_most > 0 && if_true + if_false > 0 => {
+                (Reach::exactly(if_true), Reach::exactly(if_false))
+            }
+            // A copy in which the condition was folded away may still have run.
+            Some(_) => (Reach { at_most, surely: Some(0) }, Reach { at_most, surely: Some(0) }),
+        };
         match statement.kind {
             Kind::Exit => Reach::exactly(0),
             Kind::Check => if_true,
@@ -104,12 +106,12 @@ impl Flow<'_> {
                 let is_tested_first = statement.arms[0]
                     .iter()
                     .all(|first| self.outline.statements[*first].span.start > statement.condition.start);
-                let inside = if is_tested_first { if_true } else { Reach::at_most(reach.at_most) };
+                let inside = if is_tested_first { if_true } else { reach };
                 statement.arms.iter().for_each(|arm| _ = self.forward(arm, inside));
                 Reach { at_most: reach.at_most.max(at_most), surely: if_false.surely }
             }
             Kind::Plain | Kind::Placeholder => {
-                Reach { at_most, surely: hits.map(|hits| if self.always_failed(evidence) { 0 } else { hits }) }
+                Reach { at_most, surely: count.map(|count| if self.always_failed(evidence) { 0 } else { count }) }
             }
         }
     }
@@ -121,28 +123,23 @@ impl Flow<'_> {
             for arm in &self.outline.statements[*index].arms {
                 has_run |= self.backward(arm);
             }
-            if let Some(hits) = self.hits.get_mut(index) {
-                *hits = (*hits).max(has_run.into());
-                has_run = *hits > 0;
+            if let Some(count) = self.counts.get_mut(index) {
+                *count = (*count).max(has_run.into());
+                has_run = *count > 0;
             }
         }
         has_run
     }
 
+    fn hinted(&self, hints: &[Hint]) -> u64 {
+        hints.iter().map(|(start, way)| self.hits.block(*start).min(self.hits.block(*way))).max().unwrap_or(0)
+    }
+
     fn always_failed(&self, evidence: &StatementEvidence) -> bool {
-        evidence.calls.iter().any(|(call, back)| self.block(*call) > 0 && self.block(*back) == 0)
-            || evidence.checks.iter().any(|&(at, taken)| self.edge((at, !taken)) > 0 && self.edge((at, taken)) == 0)
-    }
-
-    fn most<'a>(&self, blocks: impl IntoIterator<Item = &'a u32>) -> u64 {
-        blocks.into_iter().map(|counter| self.block(*counter)).max().unwrap_or(0)
-    }
-
-    fn block(&self, counter: u32) -> u64 {
-        self.coverage.blocks.get(&Location { code: self.code, counter }).copied().unwrap_or(0)
-    }
-
-    fn edge(&self, (counter, taken): Side) -> u64 {
-        self.coverage.edges.get(&Edge { at: Location { code: self.code, counter }, taken }).copied().unwrap_or(0)
+        evidence.calls.iter().any(|(call, back)| self.hits.block(*call) > 0 && self.hits.block(*back) == 0)
+            || evidence
+                .checks
+                .iter()
+                .any(|&(at, taken)| self.hits.side((at, !taken)) > 0 && self.hits.side((at, taken)) == 0)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::outline::{Outline, Statement};
-use super::program::Program;
+use super::program::{Instruction, Program};
 use crate::opcode::{DUP1, EQ, ISZERO, JUMPI, SUB, SWAP16, XOR};
 use crate::{Contract, Source};
 
@@ -31,17 +31,17 @@ impl Listing {
         let bytecode = contract.bytecode(is_creation);
         let program = Program::new(&bytecode.bytes, Some(&bytecode.source_map));
         let mut files = BTreeMap::new();
-        let mut locate = |origin: &Option<(u32, _)>| {
-            let (number, span) = origin.as_ref()?;
+        let mut locate = |instruction: &Instruction| {
+            let (number, span) = instruction.origin.as_ref()?;
             let source = contract.sources.get(number)?;
             let outline = source.outline()?;
             files.entry(*number).or_insert_with(|| File { source: source.clone(), outline: outline.clone() });
-            // What a block does on its own, such as dropping its variables, is no part of the statement around it.
-            let statement = outline.statement_around(span).filter(|_| !source.excerpt(span).starts_with('{'));
+            let speaks = instruction.opcode == JUMPI || speaks_for_statement(source.excerpt(span));
+            let statement = outline.statement_around(span).filter(|_| speaks);
             Some((statement.map(|index| (*number, index)), outline.function_around(span).map(|index| (*number, index))))
         };
         let (statements, functions) =
-            program.instructions.iter().map(|instruction| locate(&instruction.origin).unwrap_or_default()).unzip();
+            program.instructions.iter().map(|instruction| locate(instruction).unwrap_or_default()).unzip();
         Self { program, files, statements, functions }
     }
 
@@ -92,4 +92,12 @@ impl Listing {
         // In reverse, so that the first test of a selector wins.
         (0..self.program.blocks.len()).rev().filter_map(dispatch).collect()
     }
+}
+
+/// What a block does on its own, such as dropping its variables, is no part of the statement around it. And through
+/// the IR, any use of a number may get the origin of some literal that has the same value.
+fn speaks_for_statement(origin: &str) -> bool {
+    let is_number = origin.starts_with(|first: char| first.is_ascii_digit())
+        && origin.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+    !(is_number || origin.starts_with('{') || matches!(origin, "true" | "false"))
 }

@@ -93,10 +93,15 @@ impl Program {
 
     /// Marks `starts` and all that they lead to.
     pub fn reached_from(&self, starts: impl Iterator<Item = usize>) -> Vec<bool> {
-        flood(self.blocks.len(), starts.collect(), |block| {
-            let targets = self.instructions_of(block).iter().filter_map(|instruction| instruction.target);
-            targets.chain(self.fall_through(block)).collect()
-        })
+        let mut marks = vec![false; self.blocks.len()];
+        let mut pending: Vec<usize> = starts.collect();
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut marks[block], true) {
+                let targets = self.instructions_of(block).iter().filter_map(|instruction| instruction.target);
+                pending.extend(targets.chain(self.fall_through(block)));
+            }
+        }
+        marks
     }
 
     fn link(&mut self) {
@@ -117,38 +122,37 @@ impl Program {
         }
     }
 
+    /// Works back from the blocks that stop or return. What that does not reach is doomed.
     fn mark_doomed(&mut self) {
-        let mut exits = Vec::new();
         let mut before = vec![Vec::new(); self.blocks.len()];
+        // For each block, how many of its successors must yet turn out able to succeed.
+        let mut wanted = Vec::new();
         for block in 0..self.blocks.len() {
             let instructions = self.instructions_of(block);
-            let mut targets = instructions.iter().filter_map(|instruction| instruction.target);
-            let next = match instructions[instructions.len() - 1].opcode {
-                REVERT | INVALID => continue,
-                STOP | RETURN | SELFDESTRUCT => [None, None],
-                JUMPI => [targets.next_back(), self.fall_through(block)],
-                // The first address that is pushed is where the block's calls return to in the end.
-                JUMP => [targets.next(), None],
-                _ => [self.fall_through(block), None],
+            let direct = instructions.iter().nth_back(1).and_then(|instruction| instruction.target);
+            let (count, next) = match instructions[instructions.len() - 1].opcode {
+                REVERT | INVALID => (1, [None, None]),
+                STOP | RETURN | SELFDESTRUCT => (0, [None, None]),
+                JUMPI => (direct.iter().count(), [direct, self.fall_through(block)]),
+                // A call needs both its function and the place that it returns to, which is pushed first.
+                JUMP => {
+                    let next = [direct, instructions.iter().find_map(|instruction| instruction.target)];
+                    (next.iter().flatten().count(), next)
+                }
+                _ => (1, [self.fall_through(block), None]),
             };
-            if next[0].is_none() {
-                exits.push(block);
-            }
             next.into_iter().flatten().for_each(|next| before[next].push(block));
+            wanted.push(count);
         }
-        let can_succeed = flood(self.blocks.len(), exits, |block| before[block].clone());
-        self.blocks.iter_mut().zip(can_succeed).for_each(|(block, can_succeed)| block.is_doomed = !can_succeed);
-    }
-}
-
-fn flood(count: usize, mut pending: Vec<usize>, neighbours: impl Fn(usize) -> Vec<usize>) -> Vec<bool> {
-    let mut marks = vec![false; count];
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut marks[block], true) {
-            pending.extend(neighbours(block));
+        let mut pending: Vec<usize> = (0..wanted.len()).filter(|block| wanted[*block] == 0).collect();
+        while let Some(block) = pending.pop() {
+            for &earlier in &before[block] {
+                pending.extend((wanted[earlier] == 1).then_some(earlier));
+                wanted[earlier] = wanted[earlier].saturating_sub(1);
+            }
         }
+        self.blocks.iter_mut().zip(wanted).for_each(|(block, wanted)| block.is_doomed = wanted > 0);
     }
-    marks
 }
 
 fn ends_block(opcode: u8) -> bool {

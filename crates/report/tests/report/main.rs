@@ -1,1 +1,8 @@
-//! x
+//! The outputs, through the public API, from real compilers and real traces.
+
+mod corpus;
+mod coverage;
+mod outputs;
+mod session;
+#[path = "../../../artifacts/tests/artifacts/solc.rs"]
+mod solc;
