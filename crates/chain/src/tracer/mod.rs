@@ -1,35 +1,196 @@
-use alloy_primitives::Log;
-use revm::handler::FrameResult;
-use revm::interpreter::{FrameInput, Interpreter, InterpreterAction};
-use revm::state::EvmState;
-use sungari_model::Trace;
+//! Runs a transaction's instructions and records what they do.
+//!
+//! Each word on the stack has a shadow that says which inputs it came from, and so has each byte of memory, calldata
+//! and return data, and each slot and balance. Only data flow counts: a value is not tainted by the branches that led
+//! to it.
 
+mod cells;
+mod condition;
+mod record;
+mod scope;
+mod shadow;
+mod spans;
+mod step;
+
+use std::sync::Arc;
+
+use alloy_primitives::map::B256Map;
+use alloy_primitives::{Address, Bytes, Log, U256};
+use revm::bytecode::Bytecode;
+use revm::bytecode::opcode::JUMPDEST;
+use revm::handler::FrameResult;
+use revm::interpreter::{CallInput, CallInputs, FrameInput, Interpreter, InterpreterAction};
+use revm::state::EvmState;
+use sungari_model::{Frame, Location, Taint, Trace};
+
+use self::cells::Cells;
+use self::condition::Comparisons;
+use self::record::Record;
+use self::scope::{Arguments, Scope};
+use self::step::Stepper;
 use crate::machine::{Context, Instructions};
-use crate::state::{Changes, Slot};
+use crate::state::Changes;
+use crate::{Code, State};
+
+const LONGEST_INPUT: usize = 4096;
+const MOST_PASSING_CODES: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct Tracer {}
+pub(crate) struct Tracer {
+    /// Those past `depth` are kept for their buffers.
+    scopes: Vec<Scope>,
+    depth: usize,
+    /// What the running frame hands to the one that it is starting.
+    outgoing: Arguments,
+    cells: Cells,
+    comparisons: Comparisons,
+    record: Record,
+    /// By hash, the code that ran without being the callee's in the state: constructors, what the running transaction
+    /// has deployed, and the targets of delegations.
+    passing_codes: B256Map<Arc<Code>>,
+}
 
 impl Tracer {
-    pub fn enter(&mut self, _: &FrameInput, _: &Context) {}
-    pub fn start_code(&mut self, _: &Interpreter, _: &Context) {}
-    pub fn leave(&mut self, _: &FrameResult) {}
+    /// A frame begins. It may turn out to have no code.
+    pub fn enter(&mut self, input: &FrameInput, context: &Context) {
+        let (mut frame, moved) = describe(input, context);
+        frame.depth = self.depth as u16;
+        if self.depth == 0 {
+            self.outgoing.set_top_level(context.tx.kind.is_call().then(|| context.tx.data.len()));
+        }
+        if self.depth == self.scopes.len() {
+            self.scopes.push(Scope::new());
+        }
+        let scope = &mut self.scopes[self.depth];
+        scope.reset(&mut self.outgoing, frame.is_creation);
+        scope.cell_checkpoint = self.cells.checkpoint();
+        scope.write_checkpoint = self.record.write_checkpoint();
+        // Otherwise every transaction would spend a label on a value of zero.
+        scope.moved = if moved.is_some_and(|value| self.depth > 0 || !value.is_zero()) {
+            scope.arguments.value
+        } else {
+            Taint::NONE
+        };
+        self.cells.taint_balance(state(context), frame.caller, scope.moved);
+        if let FrameInput::Call(call) = input {
+            scope.callee = call.bytecode_address;
+            self.cells.taint_balance(state(context), call.target_address, scope.moved);
+        }
+        scope.frame = self.record.add_frame(frame);
+        self.depth += 1;
+    }
+
+    /// The frame that has just begun has code.
+    pub fn start_code(&mut self, interpreter: &Interpreter, context: &Context) {
+        let code = self.code(state(context), &interpreter.bytecode, interpreter.input.bytecode_address);
+        let scope = &mut self.scopes[self.depth - 1];
+        let address = interpreter.input.target_address;
+        if scope.is_creation {
+            self.cells.taint_balance(state(context), address, scope.moved);
+        }
+        if let Some(frame) = self.record.frame(scope.frame) {
+            frame.code = Some(code.id);
+            frame.address = address;
+        }
+        if code.bytes.first().is_some_and(|&opcode| opcode != JUMPDEST) {
+            self.record.add_block(Location { code: code.id, counter: 0 });
+        }
+        scope.code = Some(code);
+    }
+
+    /// Runs the innermost frame until it ends or starts another.
     pub fn run(
         &mut self,
         interpreter: &mut Interpreter,
-        table: &Instructions,
+        instructions: &Instructions,
         context: &mut Context,
     ) -> InterpreterAction {
-        interpreter.run_plain(table.instruction_table(), table.gas_table(), context)
+        let scope = &mut self.scopes[self.depth - 1];
+        let code = scope.code.take().expect("only a frame with code runs");
+        let Self { outgoing, cells, comparisons, record, .. } = self;
+        let stepper =
+            Stepper { interpreter, instructions, context, code: &code, scope, outgoing, cells, comparisons, record };
+        let action = stepper.run();
+        scope.code = Some(code);
+        action
     }
-    pub fn finish(&mut self, trace: &mut Trace, logs: &[Log], accounts: EvmState) -> Changes {
-        trace.logs = logs.to_vec();
-        let mut slots = Vec::new();
-        for (address, account) in &accounts {
-            for (key, slot) in account.changed_storage_slots() {
-                slots.push((*address, *key, Slot { value: slot.present_value, ..Slot::default() }));
-            }
+
+    /// The innermost frame has ended.
+    pub fn leave(&mut self, result: &FrameResult) {
+        self.depth -= 1;
+        let (outer, inner) = self.scopes.split_at_mut(self.depth);
+        let scope = &mut inner[0];
+        let succeeded = result.instruction_result().is_ok();
+        if let Some(frame) = self.record.frame(scope.frame) {
+            frame.succeeded = succeeded;
         }
-        Changes { accounts, slots, balance_taints: Vec::new() }
+        if !succeeded {
+            self.cells.revert(scope.cell_checkpoint);
+            self.record.revert_writes(scope.write_checkpoint);
+        }
+        if let Some(parent) = outer.last_mut() {
+            parent.receive(scope, result);
+        }
+    }
+
+    /// Completes the trace, and gets ready for the next transaction.
+    pub fn finish(&mut self, trace: &mut Trace, logs: &[Log], accounts: EvmState) -> Changes {
+        self.record.move_into(trace, logs);
+        self.comparisons.clear();
+        self.cells.take_changes(accounts)
+    }
+
+    /// `owner` is None for creation code.
+    fn code(&mut self, state: &State, bytecode: &Bytecode, owner: Option<Address>) -> Arc<Code> {
+        let hash = bytecode.hash_slow();
+        let is_creation = owner.is_none();
+        let known = owner.and_then(|owner| state.code(owner)).filter(|code| code.hash() == hash);
+        let known = known.or_else(|| self.passing_codes.get(&hash).cloned());
+        known.filter(|code| code.is_creation == is_creation).unwrap_or_else(|| {
+            if self.passing_codes.len() == MOST_PASSING_CODES {
+                self.passing_codes.clear();
+            }
+            let code = state.codes().add(bytecode.clone(), is_creation);
+            self.passing_codes.insert(hash, code.clone());
+            code
+        })
+    }
+}
+
+/// The state before the transaction.
+fn state(context: &Context) -> &State {
+    &context.journaled_state.database.0.0
+}
+
+/// Returns what is known of a frame before it starts, and the value that it moves, unless it is of a kind that cannot.
+fn describe(input: &FrameInput, context: &Context) -> (Frame, Option<U256>) {
+    let frame = |address, caller, value, input, is_creation| Frame {
+        depth: 0,
+        code: None,
+        address,
+        caller,
+        is_creation,
+        input,
+        value,
+        succeeded: false,
+        last_counter: 0,
+    };
+    match input {
+        FrameInput::Call(call) => {
+            let input = calldata(call, context);
+            (frame(call.target_address, call.caller, call.value.get(), input, false), call.value.transfer())
+        }
+        FrameInput::Create(creation) => {
+            (frame(Address::ZERO, creation.caller(), creation.value(), Bytes::new(), true), Some(creation.value()))
+        }
+        FrameInput::Empty => unreachable!("revm starts only calls and creations"),
+    }
+}
+
+fn calldata(call: &CallInputs, context: &Context) -> Bytes {
+    let kept = ..call.input.len().min(LONGEST_INPUT);
+    match &call.input {
+        CallInput::Bytes(bytes) => bytes.slice(kept),
+        shared => Bytes::copy_from_slice(&shared.as_bytes(context)[kept]),
     }
 }
