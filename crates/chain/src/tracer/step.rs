@@ -167,7 +167,7 @@ impl Stepper<'_> {
         let flow = self.execute();
         // Early compilers throw by jumping to an invalid target.
         if matches!(flow, Ok(()) | Err(InstructionResult::InvalidJump)) {
-            let Edge { at, taken } = Edge { at: self.location(counter), taken: !value.is_zero() };
+            let (at, taken) = (self.location(counter), !value.is_zero());
             self.record.add_branch(Edge { at, taken }, || {
                 let comparison = self.comparisons.behind(Operand { value: &value, shadow: &shadow });
                 Branch { at, taken, context: self.scope.stack.context(below), comparison }
