@@ -1,1 +1,11 @@
-//! Chromium for Sungari, with an injected clock and wallet.
+//! Chromium, with an injected clock and wallet. It sees the wallet's requests only as opaque JSON.
+
+mod connection;
+mod locate;
+mod process;
+mod protocol;
+mod tab;
+
+pub use locate::locate;
+pub use protocol::{Answer, Command, Route, Settled};
+pub use tab::{Host, Profile, Settings, Tab};

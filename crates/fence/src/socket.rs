@@ -122,6 +122,8 @@ impl Session {
     }
 
     async fn answer(&mut self, request: &Value) -> anyhow::Result<()> {
+        // Earlier news goes first, so that a page which has its answer has heard all of that.
+        self.notify().await?;
         let rpc = &self.proxy.rpc;
         let socket = *self.rpc_socket.get_or_insert_with(|| rpc.open_socket());
         self.page.send(Message::text(rpc.socket_request(socket, request).to_string())).await?;

@@ -10,6 +10,8 @@ pub struct Page {
     pub text: Vec<String>,
     /// The visible controls that nothing covers, in document order.
     pub controls: Vec<Control>,
+    /// The names that the page has looked up in its URL's query.
+    pub parameters: Vec<String>,
 }
 
 impl Page {
@@ -68,6 +70,8 @@ pub struct Control {
     /// The values of a native select's options.
     pub options: Vec<String>,
     pub hints: Hints,
+    /// A button's classes and inline style, which change when it becomes the chosen one of its group.
+    pub look: String,
     /// Child positions from the root down. Controls that belong together share a long prefix.
     pub path: Vec<u32>,
 }

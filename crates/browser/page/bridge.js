@@ -1,0 +1,89 @@
+// The page's line to Sungari. All files of this folder are joined into one function scope, and run before the DApp.
+/* exported bridge, real, wrap */
+
+/**
+ * @typedef {Window & typeof globalThis} Realm The global object of the page, or of a frame of its origin.
+ * @typedef {{ accounts: string[], chainId: string, networkVersion: string }} WalletState
+ * @typedef {{ state: WalletState, events: { name: string, data: unknown }[] }} WalletNews
+ * @typedef {{ local: [string, string][], session: [string, string][] }} Stored
+ * @typedef {{ now: number, seed: number, realClock: boolean, wallet: WalletNews, storage: Stored | null }} Boot
+ */
+
+// Saved before the clock, or the DApp, replaces them.
+const real = {
+  setTimeout: setTimeout.bind(window),
+  clearTimeout: clearTimeout.bind(window),
+  requestAnimationFrame: requestAnimationFrame.bind(window),
+  queueMicrotask: queueMicrotask.bind(window),
+  prompt: prompt.bind(window),
+  postMessage: MessagePort.prototype.postMessage,
+  stringify: JSON.stringify,
+  parse: JSON.parse,
+  Promise,
+};
+
+/**
+ * Replaces a method with one that is handed the original.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(original: Function, self: any, parameters: any[]) => unknown} replacement
+ */
+function wrap(owner, name, replacement) {
+  const original = owner?.[name];
+  if (typeof original !== "function") return;
+  owner[name] = {
+    /** @param {any[]} parameters */
+    [name](...parameters) {
+      return replacement(original, this, parameters);
+    },
+  }[name];
+}
+
+const bridge = (() => {
+  /** @type {Map<number, (response: any) => void>} */
+  const waiting = new Map();
+  /** @type {{ id: number, route: string | null, request: unknown }[]} */
+  let queue = [];
+  let lastId = 0;
+  /** @type {(message: string) => void} */
+  const binding = Reflect.get(window, "__sungariBinding");
+
+  /** @param {object} message */
+  const tell = (message) => binding(real.stringify(message));
+
+  function flush() {
+    tell({ kind: "requests", now: clock.now(), requests: queue });
+    queue = [];
+  }
+
+  return {
+    tell,
+
+    /**
+     * A prompt is the one channel that blocks the page until Sungari answers, whatever the page's CSP says.
+     * @returns {Boot}
+     */
+    boot: () => real.parse(real.prompt("__sungariBoot") ?? "null"),
+
+    /**
+     * Requests of one turn travel together. One with no route is answered once no script or style is on its way.
+     * @param {"wallet" | "network" | null} route
+     * @param {unknown} request
+     * @returns {Promise<any>}
+     */
+    ask(route, request) {
+      // This throws to the caller, as a wallet does, if the request cannot be JSON.
+      const plain = real.parse(real.stringify(request));
+      if (queue.push({ id: ++lastId, route, request: plain }) === 1) real.queueMicrotask(flush);
+      return work.track(new real.Promise((resolve) => waiting.set(lastId, resolve)));
+    },
+
+    /** @param {[number, unknown][]} answers */
+    deliver(answers) {
+      for (const [id, response] of answers) {
+        waiting.get(id)?.(response);
+        waiting.delete(id);
+      }
+    },
+  };
+})();

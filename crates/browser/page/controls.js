@@ -1,0 +1,156 @@
+// Describes the controls that a person could use now, and finds them again by their identity.
+/* exported controls */
+
+/** @typedef {{ role: string, name: string, within?: string, index?: number }} Target */
+
+const controls = (() => {
+  /** @type {Record<string, [role: string, kind: string] | null | undefined>} */
+  const INPUTS = {
+    button: ["button", "button"],
+    submit: ["button", "button"],
+    reset: ["button", "button"],
+    image: ["button", "button"],
+    checkbox: ["checkbox", "checkbox"],
+    radio: ["radio", "radio"],
+    range: ["slider", "slider"],
+    number: ["spinbutton", "number"],
+    date: ["textbox", "date"],
+    "datetime-local": ["textbox", "date-time"],
+    time: ["textbox", "time"],
+    file: null,
+  };
+  /** @type {Record<string, string | undefined>} */
+  const KINDS = { checkbox: "checkbox", switch: "checkbox", radio: "radio", slider: "slider" };
+
+  /**
+   * @param {any} element
+   * @returns {[role: string, kind: string] | null}
+   */
+  function classify(element) {
+    const { localName, role } = element;
+    if (localName === "input") return INPUTS[element.type] === undefined ? ["textbox", "text"] : (INPUTS[element.type] ?? null);
+    if (localName === "select") return ["combobox", "select"];
+    if (localName === "textarea" || element.contentEditable === "true") return ["textbox", "text"];
+    if (localName === "a" && element.href && !element.href.startsWith?.("javascript:")) {
+      if (element.origin !== location.origin || element.hasAttribute("download")) return null;
+      return [role ?? "link", element.getAttribute("href") === "#" ? "button" : "link"];
+    }
+    return [role ?? (/^(button|summary)$/.test(localName) ? "button" : "generic"), KINDS[role] ?? "button"];
+  }
+
+  /**
+   * @param {any} element
+   * @param {string} kind
+   * @returns {string}
+   */
+  function valueOf(element, kind) {
+    if (kind === "link") return element.href;
+    if (kind === "checkbox" || kind === "radio") return String(element.checked ?? element.ariaChecked === "true");
+    if (kind === "button" && element.role === "combobox") return naming.shown(element);
+    if (kind === "button") return element.ariaSelected ?? element.ariaPressed ?? "";
+    return String(element.value ?? element.ariaValueNow ?? element.textContent).toWellFormed();
+  }
+
+  /** @param {Element} element */
+  const lookOf = (element) => ["class", "style", "data-state"].map((name) => element.getAttribute(name) ?? "").join("").slice(-200).toWellFormed();
+
+  /** @param {any} element */
+  const hintsOf = (element) => ({
+    words: [element.type, element.inputMode, element.name, element.id].filter(Boolean).join(" "),
+    placeholder: element.placeholder || undefined,
+    min: element.min || element.ariaValueMin || undefined,
+    max: element.max || element.ariaValueMax || undefined,
+    step: element.step || undefined,
+    maxLength: element.maxLength > 0 ? element.maxLength : undefined,
+  });
+
+  /**
+   * The parent as rendered, across slots, shadow roots and frames.
+   * @param {any} node
+   * @returns {Element | null}
+   */
+  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? node.ownerDocument?.defaultView?.frameElement ?? null;
+
+  /**
+   * @param {Element | null} element
+   * @param {(element: Element) => boolean} test
+   */
+  function closest(element, test) {
+    while (element && !test(element)) element = parentOf(element);
+    return element;
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  function topmost(x, y) {
+    let element = document.elementFromPoint(x, y);
+    for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+    return element;
+  }
+
+  /** @param {Element} element */
+  function isBackdrop(element) {
+    if (element.localName === "dialog") return element.matches(":modal");
+    if (getComputedStyle(element).position !== "fixed") return false;
+    const { width, height } = element.getBoundingClientRect();
+    return width > innerWidth * 0.9 && height > innerHeight * 0.9;
+  }
+
+  /**
+   * Only a backdrop counts as cover: a toast goes away, and a sticky header can be scrolled past.
+   * @returns {(face: HTMLElement) => boolean}
+   */
+  function coverTest() {
+    const backdrop = closest(topmost(2, innerHeight / 2), isBackdrop);
+    // A wallpaper is fixed and fills the window too, but lies behind the content.
+    if (!backdrop || Number(getComputedStyle(backdrop).zIndex) < 0) return () => false;
+    return (face) => {
+      if (closest(face, (element) => element === backdrop)) return false;
+      const frame = /** @type {HTMLElement} */ (face.ownerDocument.defaultView?.frameElement ?? face);
+      const { x, y, width, height } = frame.getBoundingClientRect();
+      const hit = topmost(x + width / 2, y + height / 2);
+      if (hit) return Boolean(closest(hit, (element) => element === backdrop));
+      return !closest(face, (element) => getComputedStyle(element).position === "fixed");
+    };
+  }
+
+  /** @type {{ element: HTMLElement, face: HTMLElement, control: { target: Required<Target>, kind: string, enabled: boolean } }[]} */
+  let found = [];
+
+  function describe() {
+    const isCovered = coverTest();
+    /** @type {Map<string, number>} */
+    const counts = new Map();
+    found = [];
+    for (const { element, face, path, within, ignoresPointer } of sight.look().candidates) {
+      const [role, kind] = classify(element) ?? [];
+      if (!role || !kind) continue;
+      const isField = kind !== "button" && kind !== "link";
+      const { name, label } = naming.of(element, isField);
+      const key = `${role}\n${name}\n${within}`;
+      const index = counts.get(key) ?? 0;
+      counts.set(key, index + 1);
+      const enabled = !element.matches(":disabled, [aria-disabled=true], input[readonly], textarea[readonly]");
+      if ((ignoresPointer && enabled && !/^(checkbox|radio)$/.test(Object(element).type)) || (isField && element.ariaHidden === "true") || isCovered(face)) continue;
+      const options = kind === "select" ? [...Object(element).options].filter((option) => !option.disabled).map((option) => option.value) : undefined;
+      const control = { target: { role, name, within, index }, kind, label, enabled, value: valueOf(element, kind), options, hints: isField ? hintsOf(element) : undefined, look: kind === "button" ? lookOf(element) : undefined, path };
+      found.push({ element, face, control });
+    }
+    return found.map(({ control }) => control);
+  }
+
+  /**
+   * A control that has moved to another part of the page is still the same one, if no other has its name.
+   * @param {Target} target
+   */
+  function find({ role, name, within = "", index = 0 }) {
+    if (sight.isStale()) describe();
+    const named = found.filter(({ control: { target } }) => target.role === role && target.name === name);
+    const exact = named.find(({ control: { target } }) => target.within === within && target.index === index);
+    return exact ?? (named.length === 1 && index === 0 && name ? named[0] : undefined);
+  }
+
+  return { describe, find, valueOf };
+})();

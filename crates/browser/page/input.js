@@ -1,0 +1,118 @@
+// Does a person's actions with synthetic events, in the order in which a browser would send the real ones.
+/* exported input */
+
+/** @typedef {{ do: string, target?: Target | null, text: string, option: string, checked: boolean, key: string }} Action */
+
+const input = (() => {
+  const MOST_SLIDER_STEPS = 2000;
+  const BUBBLING = { bubbles: true, cancelable: true, composed: true };
+
+  /**
+   * Real events are tasks of their own, so libraries get to render between them.
+   * @param {Element} element
+   * @param {Event} event
+   */
+  async function send(element, event) {
+    const allowed = element.dispatchEvent(event);
+    await null;
+    return allowed;
+  }
+
+  /** @param {HTMLElement} element */
+  async function click(element) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const mouse = { ...BUBBLING, view: element.ownerDocument.defaultView, clientX: x + width / 2, clientY: y + height / 2, detail: 1 };
+    const pointer = { ...mouse, pointerId: 1, pointerType: "mouse", isPrimary: true };
+    // There is only one tab.
+    if (element.getAttribute("target") === "_blank") element.removeAttribute("target");
+    await send(element, new MouseEvent("mouseover", mouse));
+    const plain = await send(element, new PointerEvent("pointerdown", { ...pointer, buttons: 1, pressure: 0.5 }));
+    if (plain && (await send(element, new MouseEvent("mousedown", { ...mouse, buttons: 1 })))) element.focus?.({ preventScroll: true });
+    await send(element, new PointerEvent("pointerup", pointer));
+    if (plain) await send(element, new MouseEvent("mouseup", mouse));
+    await send(element, new PointerEvent("click", pointer));
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} key
+   * @param {() => unknown} [effect] What the key does, unless the page prevents it.
+   */
+  async function press(element, key, effect) {
+    const keyCode = { Enter: 13, Escape: 27, Tab: 9 }[key] ?? 0;
+    const options = { ...BUBBLING, key, code: key, keyCode, which: keyCode };
+    if (await send(element, new KeyboardEvent("keydown", options))) await effect?.();
+    await send(element, new KeyboardEvent("keyup", options));
+  }
+
+  /**
+   * @param {any} element
+   * @param {string} key
+   */
+  function defaultOfKey(element, key) {
+    if (key === "Escape") return () => /** @type {HTMLDialogElement | null} */ (element.closest("dialog[open]"))?.close();
+    if (key !== "Enter") return undefined;
+    return async () => {
+      if (!(await send(element, new KeyboardEvent("keypress", { ...BUBBLING, key, keyCode: 13, charCode: 13 })))) return;
+      if (element.localName === "input") element.form?.requestSubmit();
+      else if (element.localName !== "textarea") element.click();
+    };
+  }
+
+  /**
+   * @param {any} element
+   * @param {string} text
+   */
+  async function setValue(element, text) {
+    element.focus({ preventScroll: true });
+    if (!("value" in element)) element.textContent = text;
+    // React watches the element's own `value` property, and ignores events for changes that it saw being made.
+    else Reflect.set(Object.getPrototypeOf(element), "value", element.maxLength > 0 ? text.slice(0, element.maxLength) : text, element);
+    await send(element, new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText", data: text }));
+    await send(element, new KeyboardEvent("keyup", { ...BUBBLING, key: text.slice(-1) || "Backspace" }));
+    await send(element, new Event("change", { bubbles: true }));
+  }
+
+  /**
+   * A slider that is no input moves only by keys.
+   * @param {HTMLElement} element
+   * @param {number} goal
+   */
+  async function slide(element, goal) {
+    const gap = () => goal - Number(element.ariaValueNow);
+    element.focus({ preventScroll: true });
+    for (const [up, down] of [["PageUp", "PageDown"], ["ArrowUp", "ArrowDown"]]) {
+      for (let steps = 0, before = Infinity; steps < MOST_SLIDER_STEPS && gap() !== 0 && Math.abs(gap()) < before; steps++) {
+        before = Math.abs(gap());
+        await press(element, gap() > 0 ? up : down);
+        await work.drain();
+      }
+    }
+  }
+
+  function focused() {
+    let element = document.activeElement ?? document.body;
+    while (sight.shadowOf(element)?.activeElement) element = /** @type {Element} */ (sight.shadowOf(element)?.activeElement);
+    return element;
+  }
+
+  /**
+   * @param {Action} action
+   * @returns {Promise<"done" | "missing" | "disabled">}
+   */
+  async function perform(action) {
+    if (!action.target) return await press(focused(), action.key, defaultOfKey(focused(), action.key)), "done";
+    const found = controls.find(action.target);
+    if (!found) return "missing";
+    const { element, face, control } = found;
+    if (!control.enabled) return "disabled";
+    if (action.do === "click") await click(face);
+    if (action.do === "check" && controls.valueOf(element, control.kind) !== String(action.checked)) await click(face);
+    if (action.do === "choose") await setValue(element, action.option);
+    if (action.do === "fill") await (element.role === "slider" && !("value" in element) ? slide(element, Number(action.text)) : setValue(element, action.text));
+    if (action.do === "press") await press(element, action.key, defaultOfKey(element, action.key));
+    return "done";
+  }
+
+  return { perform };
+})();

@@ -1,0 +1,73 @@
+// What a person would call a control.
+/* exported naming */
+
+const naming = (() => {
+  /** @param {string | null | undefined} text */
+  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, 80).toWellFormed();
+
+  /**
+   * Numbers and addresses change while a control, or a line of text, stays what it is.
+   * @param {string} text
+   */
+  const mask = (text) => text.replace(/0x[\da-f]*(?:[.…]+[\da-f]+)?|\d+(?:[.,]\d+)*/gi, "#");
+
+  /**
+   * @param {any} node
+   * @returns {string}
+   */
+  function textOf(node) {
+    if (node.nodeType === Node.TEXT_NODE) return node.nodeValue;
+    if (node.nodeType !== Node.ELEMENT_NODE || node.ariaHidden === "true" || node.hidden) return "";
+    if (/^(select|textarea|style|script)$/.test(node.localName)) return "";
+    if (node.localName === "img") return ` ${node.alt} `;
+    const children = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : (sight.shadowOf(node) ?? node).childNodes;
+    let text = node.localName === "div" ? " " : "";
+    for (const child of children) text += textOf(child);
+    return text;
+  }
+
+  /** @param {any} element */
+  function declaredName(element) {
+    const root = element.getRootNode();
+    const sources = element.getAttribute("aria-labelledby")?.split(/\s+/).map((/** @type {string} */ id) => root.getElementById(id));
+    return tidy(sources?.map((/** @type {Element | null} */ source) => source?.textContent).join(" ")) || tidy(element.ariaLabel) || tidy(element.labels?.[0] && textOf(element.labels[0]));
+  }
+
+  /**
+   * The words just before a field that has no label.
+   * @param {Element} element
+   */
+  function wordsBefore(element) {
+    /** @type {Node | null} */
+    let holder = element;
+    for (let level = 0; holder && level < 3; level++, holder = holder.parentNode) {
+      for (let node = holder.previousSibling; node; node = node.previousSibling) {
+        const text = tidy(textOf(node));
+        if (text) return text;
+      }
+    }
+    return "";
+  }
+
+  /**
+   * `name` is for the control's identity, so it leaves out nearby text, which often changes. `label` is for people.
+   * @param {any} element
+   * @param {boolean} isField
+   */
+  function of(element, isField) {
+    const declared = declaredName(element);
+    if (declared) return { name: mask(declared), label: declared };
+    if (isField && element.localName !== "button") {
+      const own = tidy(element.name || element.title || element.placeholder);
+      const after = /^(checkbox|radio)$/.test(element.type) && element.nextSibling ? tidy(textOf(element.nextSibling)) : "";
+      return { name: mask(own), label: after || wordsBefore(element) || own || tidy(element.id) };
+    }
+    const label = tidy(textOf(element)) || tidy(element.title || element.alt || (element.localName === "input" ? element.value : ""));
+    return { name: mask(label), label };
+  }
+
+  /** @param {Element} element */
+  const shown = (element) => tidy(textOf(element));
+
+  return { of, mask, shown };
+})();

@@ -1,0 +1,185 @@
+// One walk through the page as it is rendered, shadow trees and frames included: its text, and what may be a control.
+/* exported sight */
+
+/**
+ * @typedef {object} Candidate
+ * @property {HTMLElement} element
+ * @property {HTMLElement} face What a person aims at: the label, where the input itself is hidden.
+ * @property {number[]} path
+ * @property {string} within
+ * @property {boolean} ignoresPointer
+ */
+
+const sight = (() => {
+  const NATIVE = new Set(["button", "input", "select", "textarea", "summary"]);
+  const ROLES = /^(button|link|tab|option|menuitem\w*|checkbox|radio|switch|combobox|slider|treeitem)$/;
+  const PLAIN_TAGS = /^(div|span|p|label|body|html|slot|tbody|b|i|strong)$/;
+  // Ids with a digit or a colon are mostly made by a library, anew for each render.
+  const STABLE_ID = /^(?!radix-|headlessui-|_r_)[a-z][a-z_-]*$/i;
+  const MOST_LINES = 5000;
+  /** @type {WeakSet<EventTarget>} */
+  const listening = new WeakSet();
+  /** @type {WeakMap<Element, ShadowRoot>} Closed ones too. */
+  const shadows = new WeakMap();
+  /** @type {Set<WeakRef<DocumentOrShadowRoot>>} */
+  const roots = new Set();
+  /** @type {{ lines: string[], candidates: Candidate[] } | null} */
+  let latest = null;
+  const forget = () => void (latest = null);
+  const observer = new MutationObserver(forget);
+
+  /** @param {Document | ShadowRoot} root */
+  function watch(root) {
+    roots.add(new WeakRef(root));
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  }
+
+  /** @param {Realm} realm */
+  function install(realm) {
+    watch(realm.document);
+    wrap(realm.Element.prototype, "attachShadow", (original, host, parameters) => {
+      const root = original.apply(host, parameters);
+      shadows.set(host, root);
+      watch(root);
+      return root;
+    });
+    wrap(realm.EventTarget.prototype, "addEventListener", (original, self, parameters) => {
+      if (self && /^(click|mousedown|pointerdown)$/.test(parameters[0])) listening.add(self);
+      return original.apply(self, parameters);
+    });
+    // `finishAnimations` has sent these already.
+    for (const type of ["animationend", "transitionend"]) {
+      realm.addEventListener(type, (event) => event.isTrusted && event.stopImmediatePropagation(), true);
+    }
+  }
+
+  // CSS animations run on the real clock. Their end events would wait for a real frame, so they are sent from here.
+  function finishAnimations() {
+    let finished = false;
+    for (const root of roots) {
+      for (const animation of root.deref()?.getAnimations() ?? (roots.delete(root), [])) {
+        const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+        if (animation.playState !== "running" || !effect || !animation.playbackRate) continue;
+        if (!Number.isFinite(effect.getComputedTiming().endTime)) {
+          animation.pause();
+          continue;
+        }
+        animation.finish();
+        finished = true;
+        const { animationName, transitionProperty: propertyName } = /** @type {CSSAnimation & CSSTransition} */ (animation);
+        const common = { bubbles: true, pseudoElement: effect.pseudoElement ?? "" };
+        if (animationName) effect.target?.dispatchEvent(new AnimationEvent("animationend", { ...common, animationName }));
+        if (propertyName) effect.target?.dispatchEvent(new TransitionEvent("transitionend", { ...common, propertyName }));
+      }
+    }
+    if (finished) forget();
+    return finished;
+  }
+
+  /** @param {Element} element */
+  const shadowOf = (element) => shadows.get(element) ?? element.shadowRoot;
+
+  /**
+   * @param {any} element
+   * @returns {Iterable<Node> | null} The rendered children, where they are not the element's own.
+   */
+  function otherChildren(element) {
+    switch (element.localName) {
+      case "slot":
+        return element.assignedNodes().length ? element.assignedNodes() : null;
+      case "iframe":
+      case "frame":
+        return element.contentDocument?.body ? [element.contentDocument.body] : [];
+      case "details":
+        return element.open ? null : element.querySelectorAll(":scope > summary");
+      case "svg":
+      case "select":
+      case "textarea":
+      case "noscript":
+        return [];
+      default:
+        return shadowOf(element)?.childNodes ?? null;
+    }
+  }
+
+  /** @param {HTMLElement} element */
+  const isDeclaredControl = (element) =>
+    NATIVE.has(element.localName) ||
+    (element.localName === "a" && element.hasAttribute("href")) ||
+    ROLES.test(element.role ?? "") ||
+    element.contentEditable === "true";
+
+  function walk() {
+    /** @type {string[]} */
+    const lines = [];
+    /** @type {Candidate[]} */
+    const candidates = [];
+    /** @type {number[]} */
+    const path = [];
+    let line = "";
+
+    function endLine() {
+      const text = line && line.replace(/\s+/g, " ").trim();
+      if (text && lines.length < MOST_LINES) lines.push(text.slice(0, 1000).toWellFormed());
+      line = "";
+    }
+
+    /**
+     * @param {HTMLElement} element
+     * @param {string} within
+     * @param {boolean} pointed Whether the parent shows a pointer, or is a control, so that this is only a part of it.
+     * @param {boolean} faded
+     */
+    function visit(element, within, pointed, faded) {
+      const style = getComputedStyle(element);
+      const { display } = style;
+      if (display === "none" || element.inert) return;
+      const shown = style.visibility === "visible";
+      const isBlock = display !== "inline" && display !== "contents";
+      const pointer = style.cursor === "pointer";
+      const declared = isDeclaredControl(element);
+      faded ||= style.opacity === "0";
+      const position = candidates.length;
+      if (isBlock || element.localName === "br") endLine();
+
+      const { id, localName } = element;
+      const inner = typeof id === "string" && STABLE_ID.test(id) ? `#${id}` : PLAIN_TAGS.test(localName) ? within : `${within} ${localName}`;
+      let index = 0;
+      /** @param {Node} child */
+      const visitChild = (child) => {
+        if (child.nodeType === Node.TEXT_NODE) line += shown && !faded ? child.nodeValue : "";
+        if (child.nodeType !== Node.ELEMENT_NODE) return;
+        path.push(index++);
+        visit(/** @type {HTMLElement} */ (child), inner, pointer || declared, faded);
+        path.pop();
+      };
+      const children = otherChildren(element);
+      if (children) for (const child of children) visitChild(child);
+      else for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
+      if (isBlock) endLine();
+
+      if (!shown) return;
+      const labelled = localName === "label" ? /** @type {HTMLLabelElement} */ (element).control : null;
+      const isLeaf = candidates.length === position;
+      const handles = !pointed && localName !== "body" && (element.onclick || listening.has(element));
+      // A container with a listener mostly just hears the clicks of the controls in it.
+      const clickable = isLeaf ? handles || (pointer && !pointed) : handles && pointer;
+      if (labelled ? labelled.checkVisibility({ visibilityProperty: true }) : !declared && !clickable) return;
+      const own = inner.startsWith("#") && !inner.includes(" ") ? inner : within;
+      candidates.splice(position, 0, { element: labelled ?? element, face: element, path: [...path], within: own.trim(), ignoresPointer: style.pointerEvents === "none" });
+    }
+
+    if (document.body) visit(document.body, "", false, false);
+    endLine();
+    return { lines, candidates };
+  }
+
+  function isStale() {
+    if (observer.takeRecords().length) forget();
+    return !latest;
+  }
+
+  const look = () => (isStale() || !latest ? (latest = walk()) : latest);
+
+  return { install, look, isStale, forget, finishAnimations, shadowOf };
+})();

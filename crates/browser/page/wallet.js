@@ -1,0 +1,143 @@
+// The injected provider: EIP-1193, EIP-6963 and MetaMask's legacy surfaces. The wallet itself lives in Sungari.
+/* exported wallet */
+
+const wallet = (() => {
+  /** @typedef {{ id?: unknown, method: string, params?: unknown }} Payload */
+  const ICON = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'%3E%3Ccircle cx='1' cy='1' r='1' fill='teal'/%3E%3C/svg%3E";
+  /** @type {WalletState} */
+  let state = { accounts: [], chainId: "0x0", networkVersion: "0" };
+  /** @type {Map<string, Function[]>} */
+  const listeners = new Map();
+  /** @type {any} The `web3` object that the wallet brought, if it was told to bring one. */
+  let legacy;
+
+  /** @type {Map<string, () => unknown>} Known without asking, because old libraries want these at once. */
+  const known = new Map(
+    Object.entries({
+      eth_accounts: () => [...state.accounts],
+      eth_coinbase: () => state.accounts[0] ?? null,
+      eth_chainId: () => state.chainId,
+      net_version: () => state.networkVersion,
+    }),
+  );
+
+  /** @param {Payload} payload */
+  async function respond({ id, method, params }) {
+    const answer = known.get(method);
+    const response = answer ? { result: answer() } : await bridge.ask("wallet", { jsonrpc: "2.0", id: 1, method, params: params ?? [] });
+    return { ...response, jsonrpc: "2.0", id };
+  }
+
+  /** @param {{ message: string }} error */
+  const toError = (error) => Object.assign(new Error(error.message), error);
+
+  /** @param {Payload} payload */
+  async function respondOrThrow(payload) {
+    const response = await respond(payload);
+    if (response.error) throw toError(response.error);
+    return response;
+  }
+
+  /**
+   * @param {Payload | Payload[]} payload
+   * @param {(error: unknown, response?: unknown) => void} callback
+   */
+  function sendAsync(payload, callback) {
+    const answer = Array.isArray(payload) ? real.Promise.all(payload.map(respond)) : respond(payload);
+    answer.then((response) => real.queueMicrotask(() => callback(response.error ? toError(response.error) : null, response)), callback);
+  }
+
+  /**
+   * @param {string | Payload} first
+   * @param {any} [second]
+   */
+  function send(first, second) {
+    if (typeof first === "string") return respondOrThrow({ method: first, params: second });
+    if (typeof second === "function") return sendAsync(first, second);
+    if (first.method === "eth_uninstallFilter") return respond(first), { jsonrpc: "2.0", id: first.id, result: true };
+    const answer = known.get(first.method);
+    if (!answer) throw new Error(`The wallet cannot answer ${first.method} without a callback.`);
+    return { jsonrpc: "2.0", id: first.id, result: answer() };
+  }
+
+  /**
+   * @param {string} name
+   * @param {unknown} data
+   */
+  function emit(name, data) {
+    for (const listener of listeners.get(name) ?? []) real.queueMicrotask(() => listener(data));
+  }
+
+  /** @type {(name: string, listener: Function) => object} */
+  const on = (name, listener) => (listeners.set(name, [...(listeners.get(name) ?? []), listener]), provider);
+  /** @type {(name: string, listener: Function) => object} */
+  const off = (name, listener) => (listeners.set(name, listeners.get(name)?.filter((other) => other !== listener) ?? []), provider);
+
+  const provider = {
+    isMetaMask: true,
+    _metamask: { isUnlocked: async () => true },
+    get selectedAddress() {
+      return state.accounts[0] ?? null;
+    },
+    get chainId() {
+      return state.chainId;
+    },
+    get networkVersion() {
+      return state.networkVersion;
+    },
+    isConnected: () => true,
+    /** @param {Payload} payload */
+    request: async (payload) => (await respondOrThrow(payload)).result,
+    enable: async () => (await respondOrThrow({ method: "eth_requestAccounts" })).result,
+    send,
+    sendAsync,
+    on,
+    off,
+    addListener: on,
+    removeListener: off,
+    /** @type {(name: string, listener: Function) => object} */
+    once(name, listener) {
+      /** @param {unknown} data */
+      const first = (data) => (off(name, first), listener(data));
+      return on(name, first);
+    },
+    /** @param {string} [name] */
+    removeAllListeners: (name) => void (name ? listeners.delete(name) : listeners.clear()),
+  };
+
+  /** @param {WalletNews} news */
+  function hear(news) {
+    state = news.state;
+    if (legacy) legacy.eth.defaultAccount = state.accounts[0];
+    for (const { name, data } of news.events) {
+      emit(name, data);
+      if (name === "chainChanged") emit("networkChanged", state.networkVersion);
+      // Early web3.js 1.x hears its subscriptions only through `data`.
+      if (name === "message") emit("data", { jsonrpc: "2.0", method: "eth_subscription", params: Object(data).data });
+    }
+  }
+
+  /** @param {Realm} realm */
+  function install(realm) {
+    Object.assign(realm, { ethereum: provider, web3: { currentProvider: provider } });
+    // Connect dialogs offer only wallets that they know, and MetaMask is the one that they all know.
+    const info = { uuid: chance.uuid(), name: "MetaMask", rdns: "io.metamask", icon: ICON };
+    const announce = () => realm.dispatchEvent(new realm.CustomEvent("eip6963:announceProvider", { detail: Object.freeze({ info, provider }) }));
+    realm.addEventListener("eip6963:requestProvider", announce);
+    realm.addEventListener("DOMContentLoaded", () => {
+      announce();
+      realm.dispatchEvent(new realm.Event("ethereum#initialized"));
+    });
+  }
+
+  // Runs after the scripts of `wallet.inject`.
+  function bringWeb3() {
+    const Web3 = Reflect.get(window, "Web3");
+    if (!Web3) return;
+    legacy = new Web3(provider);
+    legacy.eth.defaultAccount = state.accounts[0];
+    Object.assign(window, { web3: legacy });
+  }
+
+  return { install, hear, bringWeb3 };
+})();

@@ -1,0 +1,103 @@
+// Knows when the page has nothing left to do but wait for its timers.
+/* exported work */
+
+const work = (() => {
+  const PATIENCE = 2000;
+  const MOST_IDLE_TURNS = 1000;
+  const channel = new MessageChannel();
+  /** What once outlasted our patience, such as a long poll, and is not waited for again. */
+  const endless = new Set();
+  let open = 0;
+  let stirred = false;
+  let wantsFrame = false;
+  let wake = () => {};
+
+  const turn = () =>
+    new real.Promise((resolve) => {
+      channel.port1.onmessage = resolve;
+      real.postMessage.call(channel.port2, null);
+    });
+
+  /** @returns {() => void} Ends this piece of work. Later calls do nothing. */
+  function begin() {
+    let ended = false;
+    open++;
+    return () => {
+      if (ended) return;
+      ended = stirred = true;
+      if (--open === 0) wake();
+    };
+  }
+
+  /**
+   * Like `begin`, for work that may never end.
+   * @param {string} name
+   */
+  function beginPatiently(name) {
+    if (endless.has(name)) return () => {};
+    const end = begin();
+    const timer = real.setTimeout(() => (endless.add(name), end()), PATIENCE);
+    return () => (real.clearTimeout(timer), end());
+  }
+
+  /**
+   * The result is a new promise, so that a rejection which the page ignores still counts as unhandled.
+   * @template T
+   * @param {Promise<T>} promise
+   * @param {string} [name] Given for work that may never end.
+   */
+  const track = (promise, name) => promise.finally(name ? beginPatiently(name) : begin());
+
+  /**
+   * @param {EventTarget} target
+   * @param {string[]} events
+   * @param {string} name
+   */
+  function trackUntil(target, events, name) {
+    const end = beginPatiently(name);
+    for (const event of events) target.addEventListener(event, end, { once: true });
+    return target;
+  }
+
+  /** @param {Realm} realm */
+  function install(realm) {
+    /** @type {[any, string[]][]} */
+    const promising = [
+      [realm.Response.prototype, ["json", "text", "arrayBuffer", "blob", "bytes"]],
+      [realm.Request.prototype, ["json", "text", "arrayBuffer"]],
+      [realm.Blob.prototype, ["text", "arrayBuffer"]],
+      [realm.ReadableStreamDefaultReader.prototype, ["read"]],
+      [realm.SubtleCrypto?.prototype, ["digest", "sign", "verify", "encrypt", "decrypt", "importKey", "exportKey", "generateKey", "deriveKey", "deriveBits"]],
+      [realm.WebAssembly, ["compile", "instantiate", "instantiateStreaming"]],
+    ];
+    for (const [owner, names] of promising) {
+      for (const name of names) wrap(owner, name, (original, self, parameters) => track(original.apply(self, parameters), name));
+    }
+    for (const owner of [realm.MessagePort.prototype, realm]) {
+      wrap(owner, "postMessage", (original, self, parameters) => ((stirred = true), original.apply(self, parameters)));
+    }
+    wrap(realm.IDBFactory.prototype, "open", (original, self, parameters) =>
+      trackUntil(original.apply(self, parameters), ["success", "error", "blocked"], "database"),
+    );
+    wrap(realm.IDBDatabase.prototype, "transaction", (original, self, parameters) =>
+      trackUntil(original.apply(self, parameters), ["complete", "abort"], "database"),
+    );
+    // Its first report comes with the next real frame, and pages hold back content until then.
+    wrap(realm.IntersectionObserver.prototype, "observe", (original, self, parameters) => ((wantsFrame = true), original.apply(self, parameters)));
+    realm.addEventListener("popstate", () => (stirred = true));
+  }
+
+  async function drain() {
+    for (let turns = 0; turns < MOST_IDLE_TURNS; turns++) {
+      if (open > 0) await new real.Promise((resolve) => (wake = () => resolve(null)));
+      stirred = false;
+      await turn();
+      if (stirred || open > 0) continue;
+      if (!wantsFrame) return;
+      wantsFrame = false;
+      await track(new real.Promise((resolve) => real.requestAnimationFrame(() => real.setTimeout(resolve))), "frame");
+    }
+  }
+
+  return { install, track, trackUntil, beginPatiently, drain };
+})();

@@ -1,0 +1,96 @@
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result};
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal};
+use tempfile::TempDir;
+
+use crate::connection::Connection;
+
+const FLAGS: &[&str] = &[
+    "--headless",
+    // Chromium exits when this pipe closes, so it cannot outlive us, and no other program can reach it.
+    "--remote-debugging-pipe",
+    "--window-size=1280,900",
+    "--lang=en-US",
+    // The fence: everything goes through the proxy, which also ends TLS.
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--ignore-certificate-errors",
+    "--disable-quic",
+    // Nothing but the page.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    // Speed.
+    "--disable-gpu",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate,HttpsUpgrades,OptimizationHints",
+];
+
+/// A running browser with a throw-away profile. Dropping it ends all of its processes.
+pub struct Process {
+    child: Child,
+    profile: TempDir,
+}
+
+impl Process {
+    pub fn launch(program: &Path, proxy: std::net::SocketAddr) -> Result<(Self, Connection)> {
+        let profile = tempfile::Builder::new().prefix("sungari-browser-").tempdir().context("cannot make a profile")?;
+        let (commands_out, commands_in) = io::pipe()?;
+        let (events_out, events_in) = io::pipe()?;
+        let mut command = Command::new(program);
+        command
+            .args(FLAGS)
+            .arg(format!("--proxy-server=http://{proxy}"))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            // Chromium refuses to run as root with its sandbox on.
+            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .arg("about:blank")
+            // A date field must mean the same moment on every machine.
+            .env("TZ", "UTC")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(profile.path().join("stderr"))?)
+            .process_group(0)
+            .fd_mappings(vec![
+                FdMapping { parent_fd: commands_out.into(), child_fd: 3 },
+                FdMapping { parent_fd: events_in.into(), child_fd: 4 },
+            ])?;
+        let child = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
+        Ok((Self { child, profile }, Connection::new(events_out, commands_in)))
+    }
+
+    pub fn last_words(&self) -> String {
+        let written = fs::read(self.profile.path().join("stderr")).unwrap_or_default();
+        let text = String::from_utf8_lossy(&written);
+        let lines: Vec<_> = text.lines().collect();
+        lines[lines.len().saturating_sub(5)..].join("\n")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // It may have died already.
+        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,92 @@
+//! What Sungari and its page scripts say to each other.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sungari_model::{Action, Dialog, Effect, Page, PageError, TextChange};
+
+pub const BINDING: &str = "__sungariBinding";
+pub const BOOT_PROMPT: &str = "__sungariBoot";
+
+/// The page scripts share one scope, and need no bundler.
+pub const SCRIPT: &str = concat!(
+    "(() => {\n\"use strict\";\n",
+    include_str!("../page/bridge.js"),
+    include_str!("../page/clock.js"),
+    include_str!("../page/chance.js"),
+    include_str!("../page/work.js"),
+    include_str!("../page/network.js"),
+    include_str!("../page/wallet.js"),
+    include_str!("../page/sight.js"),
+    include_str!("../page/naming.js"),
+    include_str!("../page/controls.js"),
+    include_str!("../page/input.js"),
+    include_str!("../page/settle.js"),
+    include_str!("../page/main.js"),
+    "})();\n//# sourceURL=sungari://page.js",
+);
+
+/// What to do in the page before letting it settle.
+#[derive(Debug, Default, Serialize)]
+pub struct Command<'a> {
+    /// A click, fill, choose, check or press.
+    pub action: Option<&'a Action>,
+    /// Milliseconds to skip first.
+    pub jump: u64,
+    /// Milliseconds to run the timers for, at least.
+    pub wait: u64,
+    pub answers: &'a [Answer],
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
+    pub accept: bool,
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settled {
+    pub effect: Effect,
+    pub page: Page,
+    pub transcript: Vec<TextChange>,
+    pub dialogs: Vec<Dialog>,
+    pub errors: Vec<PageError>,
+    /// Whether text came that differs from the earlier text in more than its numbers.
+    pub had_news: bool,
+    /// The HTTP status of the document, if Sungari asked for a new one.
+    pub status: Option<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Report {
+    pub kind: ReportKind,
+    pub now: u64,
+    #[serde(default)]
+    pub requests: Vec<Request>,
+    #[serde(flatten)]
+    pub settled: Settled,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReportKind {
+    Requests,
+    /// The document is about to be replaced.
+    Leaving,
+    Settled,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Request {
+    pub id: u64,
+    /// None asks for an answer once no script or style is loading.
+    pub route: Option<Route>,
+    pub request: Value,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Route {
+    Wallet,
+    Network,
+}

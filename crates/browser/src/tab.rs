@@ -1,0 +1,159 @@
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use url::Url;
+
+use self::exchange::Exchange;
+use crate::connection::Connection;
+use crate::process::Process;
+use crate::protocol::{BINDING, Command, Route, SCRIPT, Settled};
+
+mod exchange;
+
+const LAUNCH_CAP: Duration = Duration::from_secs(30);
+/// A development server compiles a route when it is first asked for.
+const LOAD_CAP: Duration = Duration::from_secs(30);
+const ACTION_CAP: Duration = Duration::from_secs(5);
+
+/// A browser of its own with one tab. An error from any method means that the browser is gone.
+pub struct Tab {
+    connection: Connection,
+    settings: Settings,
+    /// The virtual time, in milliseconds since the Unix epoch.
+    now: u64,
+    /// Whether a document of the app is loaded and takes commands.
+    live: bool,
+    _process: Process,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub program: PathBuf,
+    pub proxy: SocketAddr,
+    /// Scripts that the wallet brings to each document.
+    pub inject: Vec<String>,
+    pub seed: u64,
+    /// Lets real time pass along with the virtual time.
+    pub real_clock: bool,
+}
+
+/// The wallet and the node behind a tab.
+pub trait Host {
+    /// Answers JSON-RPC that the page sent at virtual time `now`.
+    fn request(&mut self, route: Route, request: &Value, now: u64) -> Value;
+    /// The wallet's state, and its events since the last call.
+    fn wallet_news(&mut self) -> Value;
+    fn new_document(&mut self);
+    /// Whether to give up waiting for the page.
+    fn should_stop(&self) -> bool;
+}
+
+/// What the browser remembers of the app across a reload.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    storage: Value,
+    cookies: Value,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self { storage: json!({ "local": [], "session": [] }), cookies: json!([]) }
+    }
+}
+
+impl Tab {
+    pub fn launch(settings: Settings) -> Result<Self> {
+        let (process, mut connection) = Process::launch(&settings.program, settings.proxy)?;
+        prepare(&mut connection, &settings).map_err(|error| {
+            anyhow::anyhow!(
+                "the browser {} did not start ({error}). Check that it runs, or name another in SUNGARI_BROWSER.\n{}",
+                settings.program.display(),
+                process.last_words()
+            )
+        })?;
+        Ok(Self { connection, settings, now: 0, live: false, _process: process })
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// Loads `url` as a new document, even if only its fragment is new.
+    pub fn open(&mut self, url: &Url, host: &mut dyn Host) -> Result<Settled> {
+        self.load(url, None, host)
+    }
+
+    /// Like `open`, with the clock and all that the browser remembers set back first.
+    pub fn restore(&mut self, url: &Url, now: u64, profile: &Profile, host: &mut dyn Host) -> Result<Settled> {
+        self.now = now;
+        if self.live {
+            let origin = url.origin().ascii_serialization();
+            let types = "cookies,indexeddb,cache_storage,service_workers";
+            let clear = json!({ "origin": origin, "storageTypes": types });
+            self.connection.call("Storage.clearDataForOrigin", clear, ACTION_CAP)?;
+        }
+        if profile.cookies != json!([]) {
+            self.connection.call("Network.setCookies", json!({ "cookies": profile.cookies }), ACTION_CAP)?;
+        }
+        self.load(url, Some(&profile.storage), host)
+    }
+
+    pub fn run(&mut self, command: &Command, host: &mut dyn Host) -> Result<Settled> {
+        let mut message = serde_json::to_value(command)?;
+        message["wallet"] = host.wallet_news();
+        evaluate(&mut self.connection, &format!("void __sungari.run({message})"))?;
+        let paced = if self.settings.real_clock {
+            Duration::from_millis(command.wait) + ACTION_CAP * 2
+        } else {
+            Duration::ZERO
+        };
+        Exchange::new(self, host).until_settled(ACTION_CAP + paced)
+    }
+
+    pub fn profile(&mut self) -> Result<Profile> {
+        let read = json!({ "expression": "__sungari.storage()", "returnByValue": true });
+        let storage = self.connection.call("Runtime.evaluate", read, ACTION_CAP)?["result"]["value"].take();
+        let cookies = self.connection.call("Network.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
+        Ok(Profile { storage, cookies })
+    }
+
+    fn load(&mut self, url: &Url, storage: Option<&Value>, host: &mut dyn Host) -> Result<Settled> {
+        let navigation = if self.live && url.fragment().is_some() {
+            // Navigating would keep the document.
+            evaluate(
+                &mut self.connection,
+                &format!("History.prototype.replaceState.call(history, null, '', {})", json!(url)),
+            )?;
+            self.connection.send("Page.reload", json!({}))?
+        } else {
+            self.connection.send("Page.navigate", json!({ "url": url }))?
+        };
+        Exchange::new(self, host).expecting(navigation, storage).until_settled(LOAD_CAP)
+    }
+}
+
+fn prepare(connection: &mut Connection, settings: &Settings) -> Result<()> {
+    let target = connection.call("Target.createTarget", json!({ "url": "about:blank" }), LAUNCH_CAP)?;
+    connection.send("Browser.setDownloadBehavior", json!({ "behavior": "deny" }))?;
+    let attach = json!({ "targetId": target["targetId"], "flatten": true });
+    let session = connection.call("Target.attachToTarget", attach, LAUNCH_CAP)?;
+    connection.attach(session["sessionId"].as_str().context("it gave no session")?.to_owned());
+    connection.send("Page.enable", json!({}))?;
+    connection.send("Runtime.enable", json!({}))?;
+    // With the runtime watched, each `new Error` would collect a deep stack a second time.
+    connection.send("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 0 }))?;
+    connection.send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }))?;
+    connection.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }))?;
+    let bring_web3 = (!settings.inject.is_empty()).then_some("window.__sungari?.bringWeb3()");
+    for source in [SCRIPT].into_iter().chain(settings.inject.iter().map(String::as_str)).chain(bring_web3) {
+        connection.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
+    }
+    connection.call("Runtime.addBinding", json!({ "name": BINDING }), LAUNCH_CAP).map(drop)
+}
+
+fn evaluate(connection: &mut Connection, expression: &str) -> Result<()> {
+    connection.send("Runtime.evaluate", json!({ "expression": expression })).map(drop)
+}

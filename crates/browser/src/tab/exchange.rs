@@ -1,0 +1,193 @@
+//! Serves the page from a command until it has settled.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+use sungari_model::{Effect, PageError};
+
+use super::{Host, LOAD_CAP, Tab, evaluate};
+use crate::connection::Message;
+use crate::protocol::{BOOT_PROMPT, Command, Report, ReportKind, Request, Settled};
+
+/// A module is compiled after it has arrived, and only then asks for its own imports.
+const AFTER_LOAD: Duration = Duration::from_millis(4);
+const STOP_CHECK: Duration = Duration::from_millis(50);
+const MOST_ERRORS: usize = 100;
+
+pub struct Exchange<'a> {
+    tab: &'a mut Tab,
+    host: &'a mut dyn Host,
+    /// The command that replaces the document, until the new one has booted. The old one is not heard meanwhile.
+    navigation: Option<u64>,
+    storage: Option<&'a Value>,
+    /// Scripts, styles and frames on their way. The page cannot see its own `import()`s, but the browser does.
+    loading: BTreeSet<String>,
+    /// When the last of them arrived, until the page has been let go on after that.
+    arrived: Option<Instant>,
+    /// Requests that wait for the loads.
+    held: Vec<u64>,
+    result: Settled,
+    settled: bool,
+    deadline: Instant,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(tab: &'a mut Tab, host: &'a mut dyn Host) -> Self {
+        Self {
+            tab,
+            host,
+            navigation: None,
+            storage: None,
+            loading: BTreeSet::new(),
+            arrived: None,
+            held: Vec::new(),
+            result: Settled::default(),
+            settled: false,
+            deadline: Instant::now(),
+        }
+    }
+
+    pub fn expecting(self, navigation: u64, storage: Option<&'a Value>) -> Self {
+        Self { navigation: Some(navigation), storage, ..self }
+    }
+
+    pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
+        self.deadline = Instant::now() + cap;
+        while !self.settled {
+            if Instant::now() > self.deadline || self.host.should_stop() {
+                self.tab.live = false;
+                return Ok(Settled { effect: Effect::TimedOut, ..self.result });
+            }
+            let patience = if self.held.is_empty() { STOP_CHECK } else { AFTER_LOAD / 4 };
+            if let Some(message) = self.tab.connection.receive(patience)? {
+                self.handle(message)?;
+            }
+            self.release_held()?;
+        }
+        Ok(self.result)
+    }
+
+    fn handle(&mut self, Message { id, method, params, result, .. }: Message) -> Result<()> {
+        let text = |pointer: &str| params.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        match method.as_str() {
+            "" if id == self.navigation => {
+                if let Some(cause) = result["errorText"].as_str() {
+                    bail!("the browser says {cause}");
+                }
+            }
+            "Runtime.bindingCalled" if self.navigation.is_none() => {
+                // The page can call the binding too, with anything.
+                if let Ok(report) = serde_json::from_str(text("/payload")) {
+                    self.hear(report)?;
+                }
+            }
+            "Page.javascriptDialogOpening" => {
+                let answer = if text("/message") == BOOT_PROMPT { self.boot().to_string() } else { String::new() };
+                self.tab
+                    .connection
+                    .send("Page.handleJavaScriptDialog", json!({ "accept": true, "promptText": answer }))?;
+            }
+            "Runtime.exceptionThrown" if self.navigation.is_none() && self.result.errors.len() < MOST_ERRORS => {
+                self.result.errors.push(page_error(&params["exceptionDetails"]));
+            }
+            // A worker's script has no loader, and its end is reported to the worker.
+            "Network.requestWillBeSent" if text("/loaderId").is_empty() => {}
+            "Network.requestWillBeSent" if matches!(text("/type"), "Script" | "Stylesheet" | "Document") => {
+                self.loading.insert(text("/requestId").to_owned());
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" if self.loading.remove(text("/requestId")) => {
+                self.arrived = Some(Instant::now());
+            }
+            "Network.responseReceived" if self.navigation.is_some() && text("/type") == "Document" => {
+                let status = params["response"]["status"].as_u64().unwrap_or_default();
+                self.result.status = Some(status);
+            }
+            "Inspector.targetCrashed" | "Target.detachedFromTarget" => bail!("the page crashed"),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn boot(&mut self) -> Value {
+        self.navigation = None;
+        self.tab.live = true;
+        self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
+        self.loading.clear();
+        self.held.clear();
+        self.host.new_document();
+        // Seeding by the time makes a restored page draw the same numbers as a replayed one, with no state to save.
+        let mut hasher = DefaultHasher::new();
+        (self.tab.settings.seed, self.tab.now).hash(&mut hasher);
+        json!({
+            "now": self.tab.now,
+            "seed": hasher.finish() as u32,
+            "realClock": self.tab.settings.real_clock,
+            "wallet": self.host.wallet_news(),
+            "storage": self.storage.take(),
+        })
+    }
+
+    fn hear(&mut self, Report { kind, now, requests, mut settled }: Report) -> Result<()> {
+        self.tab.now = now;
+        self.result.transcript.append(&mut settled.transcript);
+        self.result.dialogs.append(&mut settled.dialogs);
+        match kind {
+            ReportKind::Requests => self.answer(requests)?,
+            ReportKind::Leaving => {}
+            ReportKind::Settled => {
+                self.result.page = settled.page;
+                self.result.had_news |= settled.had_news;
+                if settled.effect != Effect::Done {
+                    self.result.effect = settled.effect;
+                }
+                self.settled = self.loading.is_empty() && self.arrived.is_none();
+                if !self.settled {
+                    // A timer started a load, so the page has more to do.
+                    evaluate(&mut self.tab.connection, &format!("void __sungari.run({})", json!(Command::default())))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, requests: Vec<Request>) -> Result<()> {
+        let mut responses = Vec::new();
+        for Request { id, route, request } in requests {
+            match route {
+                Some(route) => responses.push((id, self.host.request(route, &request, self.tab.now))),
+                None => self.held.push(id),
+            }
+        }
+        if responses.is_empty() { Ok(()) } else { self.deliver(responses) }
+    }
+
+    fn release_held(&mut self) -> Result<()> {
+        let busy = !self.loading.is_empty() || self.arrived.is_some_and(|time| time.elapsed() < AFTER_LOAD);
+        if self.held.is_empty() || busy {
+            return Ok(());
+        }
+        self.arrived = None;
+        let responses = mem::take(&mut self.held).into_iter().map(|id| (id, Value::Null)).collect();
+        self.deliver(responses)
+    }
+
+    fn deliver(&mut self, responses: Vec<(u64, Value)>) -> Result<()> {
+        let expression =
+            format!("__sungari.deliver({},{})", serde_json::to_string(&responses)?, self.host.wallet_news());
+        evaluate(&mut self.tab.connection, &expression)
+    }
+}
+
+fn page_error(details: &Value) -> PageError {
+    let exception = &details["exception"];
+    let stack = [&exception["description"], &exception["value"], &details["text"]]
+        .into_iter()
+        .find_map(Value::as_str)
+        .unwrap_or_default();
+    let message = stack.split("\n    at ").next().unwrap_or_default();
+    PageError { message: message.to_owned(), stack: stack.to_owned() }
+}
