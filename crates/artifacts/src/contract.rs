@@ -41,6 +41,11 @@ impl Contract {
         Ok(self.creation.bytes.clone())
     }
 
+    /// The files that were compiled with it.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<crate::Source>> {
+        self.sources.values()
+    }
+
     pub(crate) fn bytecode(&self, is_creation: bool) -> &Bytecode {
         if is_creation { &self.creation } else { &self.runtime }
     }

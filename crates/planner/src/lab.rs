@@ -1,0 +1,138 @@
+use std::sync::Arc;
+
+use alloy_primitives::map::HashMap;
+use alloy_primitives::{Address, B256, Bytes, keccak256};
+use fastrand::Rng;
+use sungari_chain::{Setting, Simulator, State};
+use sungari_model::{Call, Edge, Trace};
+
+use crate::grants::Grant;
+use crate::memory::Memory;
+use crate::solve::Goal;
+use crate::{Move, Node, Plan};
+
+/// What all trials have in common.
+#[derive(Clone, Default)]
+pub struct World {
+    pub accounts: Vec<Address>,
+    pub(crate) grants: Vec<Grant>,
+    /// Strings from the sources, the page and the user, by their hashes.
+    pub(crate) words: Arc<HashMap<B256, Bytes>>,
+}
+
+/// Runs moves. With a memory, every run also feeds the search.
+pub struct Lab<'a> {
+    pub(crate) simulator: &'a mut Simulator,
+    pub(crate) world: &'a World,
+    pub(crate) memory: Option<&'a mut Memory>,
+    pub(crate) random: &'a mut Rng,
+    pub(crate) calls: u64,
+}
+
+pub(crate) struct Run {
+    pub trace: Trace,
+    /// The state after a call that succeeded, if it was asked for or is worth keeping.
+    pub after: Option<Arc<Node>>,
+}
+
+impl World {
+    pub(crate) fn learn_word(&mut self, word: &[u8]) {
+        let hash = keccak256(word);
+        if !self.words.contains_key(&hash) {
+            Arc::make_mut(&mut self.words).insert(hash, Bytes::copy_from_slice(word));
+        }
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(simulator: &'a mut Simulator, world: &'a World, random: &'a mut Rng) -> Self {
+        Self { simulator, world, memory: None, random, calls: 0 }
+    }
+
+    /// A node for a state of the browser's chain, with every approval given.
+    pub fn enter(&mut self, state: &State, time: u64) -> Node {
+        let mut granted = state.clone();
+        for grant in &self.world.grants {
+            for &owner in &self.world.accounts {
+                granted = grant.apply(self.simulator, granted, owner);
+            }
+        }
+        let (step, block_number) = (state.step().saturating_sub(1), state.block_number());
+        Node { parent: None, made_by: None, step, state: granted, time, block_number, root: 0, unproved: 0 }
+    }
+
+    /// Runs a call just as the page made it.
+    pub fn preview(&mut self, state: &State, call: &Call, time: u64) -> (Trace, State) {
+        let setting = Setting { time, block_number: state.block_number() + 1, signer: None };
+        self.simulator.run(state, call, setting).commit(state)
+    }
+
+    pub fn trace(&mut self, parent: &Arc<Node>, next: &Move) -> Trace {
+        self.run(parent, next, false).trace
+    }
+
+    /// The tokens that a move needs an approval for.
+    pub fn tokens_spent(&mut self, parent: &Arc<Node>, next: &Move) -> Vec<Address> {
+        Grant::used_by(&self.trace(parent, next)).map(|grant| grant.token).collect()
+    }
+
+    /// Fits the rest of a plan to the state that the browser has really reached.
+    pub fn adapt(&mut self, base: &Arc<Node>, moves: &[Move], plan: &Plan) -> Option<Vec<Move>> {
+        let mut moves = moves.to_vec();
+        let (last, earlier) = moves.split_last_mut()?;
+        let parent = self.run_all(base, earlier, true)?;
+        let run = self.follow(&parent, last, &plan.path, plan.target)?;
+        (run.trace.succeeded() || !plan.is_lead).then_some(moves)
+    }
+
+    /// Turns the knobs of `next` until it takes `target`, which it once did by way of `path`.
+    pub(crate) fn follow(&mut self, parent: &Arc<Node>, next: &mut Move, path: &[Goal], target: Edge) -> Option<Run> {
+        for _ in 0..5 {
+            let run = self.run(parent, next, true);
+            if takes(&run.trace, target) {
+                return Some(run);
+            }
+            let goal = Goal::first_missed(path, &run.trace)?;
+            self.steer(parent, next, &run.trace, goal, None).then_some(())?;
+        }
+        None
+    }
+
+    /// The state after all of the moves, if they all succeed.
+    pub(crate) fn run_all(&mut self, base: &Arc<Node>, moves: &mut [Move], repair: bool) -> Option<Arc<Node>> {
+        moves.iter_mut().try_fold(base.clone(), |node, next| {
+            if repair { self.run_or_repair(&node, next) } else { self.run(&node, next, true).after }
+        })
+    }
+
+    pub(crate) fn run(&mut self, parent: &Arc<Node>, next: &Move, keep: bool) -> Run {
+        self.calls += 1;
+        let (time, block_number) = (parent.time_of(next), parent.block_number + 1 + next.blocks);
+        // A plan cannot sign, so a signature that the page supplies counts as the sender's.
+        let setting = Setting { time, block_number, signer: Some(next.sender) };
+        let simulation = self.simulator.run(&parent.state, &next.call(time), setting);
+        let is_novel = self.memory.as_mut().is_some_and(|memory| memory.note(parent, next, &simulation.trace));
+        if !simulation.trace.succeeded() || !(keep || is_novel) {
+            return Run { trace: simulation.trace, after: None };
+        }
+        let (trace, state) = simulation.commit(&parent.state);
+        let node = Arc::new(Node {
+            parent: Some(parent.clone()),
+            made_by: Some(next.clone()),
+            step: trace.step,
+            state,
+            time,
+            block_number,
+            root: parent.root,
+            unproved: parent.unproved + 1,
+        });
+        if is_novel && let Some(memory) = &mut self.memory {
+            memory.keep(node.clone());
+        }
+        Run { trace, after: Some(node) }
+    }
+}
+
+pub(crate) fn takes(trace: &Trace, edge: Edge) -> bool {
+    trace.branches.iter().any(|branch| branch.edge() == edge)
+}

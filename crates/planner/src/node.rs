@@ -1,0 +1,79 @@
+use std::iter;
+use std::sync::Arc;
+
+use alloy_primitives::Address;
+use sungari_chain::State;
+use sungari_model::Call;
+
+use crate::{Datum, Template};
+
+/// About how many seconds pass in the browser between two transactions.
+pub const GAP: u64 = 4;
+
+/// A state of the chain, with the moves that led to it.
+pub struct Node {
+    pub parent: Option<Arc<Node>>,
+    /// None at the start, and after a transaction that no template describes.
+    pub made_by: Option<Move>,
+    /// The step in the taint labels of that move.
+    pub step: u32,
+    pub state: State,
+    pub time: u64,
+    pub block_number: u64,
+    /// The [`Root`](crate::Root) that this is, or the nearest one that it comes from.
+    pub root: usize,
+    /// How many moves lie between that root and here.
+    pub unproved: u32,
+}
+
+/// One call, in the terms that a person controls.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub template: Arc<Template>,
+    pub values: Vec<Datum>,
+    pub sender: Address,
+    pub to: Option<Address>,
+    /// Seconds to let pass first.
+    pub delay: u64,
+    /// Blocks to mine first.
+    pub blocks: u64,
+}
+
+impl Node {
+    /// This node and its ancestors, newest first.
+    pub fn lineage(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        iter::successors(Some(self), |node| node.parent.as_ref())
+    }
+
+    /// The node `count` moves back, and the moves from there to here.
+    pub fn rewind(self: &Arc<Self>, count: usize) -> (Arc<Self>, Vec<Move>) {
+        let nodes: Vec<_> = self.lineage().take(count.saturating_add(1)).collect();
+        let (base, later) = nodes.split_last().expect("a lineage holds its own node");
+        (Arc::clone(base), later.iter().rev().filter_map(|node| node.made_by.clone()).collect())
+    }
+
+    pub fn time_of(&self, next: &Move) -> u64 {
+        self.time + GAP + next.delay
+    }
+}
+
+impl Drop for Node {
+    // A long lineage would otherwise be dropped by recursion.
+    fn drop(&mut self) {
+        let mut parent = self.parent.take();
+        while let Some(mut node) = parent.and_then(Arc::into_inner) {
+            parent = node.parent.take();
+        }
+    }
+}
+
+impl Move {
+    pub fn leaf(&self, index: usize, time: u64) -> Datum {
+        self.template.formulas[index].evaluate(&self.values, self.sender, time)
+    }
+
+    pub fn call(&self, time: u64) -> Call {
+        let data = self.template.layout.encode(|index| self.leaf(index, time));
+        Call { from: self.sender, to: self.to, value: self.leaf(0, time).word(), data }
+    }
+}

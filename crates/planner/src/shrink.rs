@@ -1,0 +1,115 @@
+//! Makes a plan short and plain, since the browser pays a thousand times what the planner does for each move.
+
+use std::sync::Arc;
+
+use alloy_primitives::{I256, U256};
+
+use crate::lab::takes;
+use crate::solve::Handle;
+use crate::{Datum, Domain, Lab, Move, Node, Plan};
+
+impl Lab<'_> {
+    /// The plan's moves without those that it does not need from `base`. None if it does not work from there.
+    pub(crate) fn shorten(&mut self, base: &Arc<Node>, moves: &[Move], plan: &Plan) -> Option<Vec<Move>> {
+        let (last, earlier) = moves.split_last()?;
+        let (mut node, mut kept) = (base.clone(), Vec::new());
+        for next in earlier {
+            if let Some(after) = self.run(&node, next, true).after {
+                node = after;
+                kept.push(next.clone());
+            }
+        }
+        kept.push(last.clone());
+        let mut moves = self.adapt(base, &kept, plan).filter(|moves| self.works(base, moves, plan))?;
+        let mut length = moves.len().next_power_of_two();
+        while length > 0 {
+            let before = moves.len();
+            let mut end = moves.len() - 1;
+            while end > 0 {
+                let start = end.saturating_sub(length);
+                if let Some(shorter) = self.without(base, &moves, start, end, plan) {
+                    moves = shorter;
+                }
+                end = start;
+            }
+            if length > 1 || moves.len() == before {
+                length /= 2;
+            }
+        }
+        Some(moves)
+    }
+
+    /// Prefers values that the page has accepted, round numbers, no waiting and few changes of account.
+    pub(crate) fn simplify(&mut self, base: &Arc<Node>, moves: &mut Vec<Move>, plan: &Plan) {
+        for index in 0..moves.len() {
+            let made = moves[index].clone();
+            let mut changes =
+                vec![(Handle::Delay, vec![Datum::Word(U256::ZERO)]), (Handle::Blocks, vec![Datum::Word(U256::ZERO)])];
+            if index > 0 && made.template.sender.is_none() {
+                changes.push((Handle::Sender, vec![moves[index - 1].sender.into()]));
+            }
+            for (number, knob) in made.template.knobs.iter().enumerate() {
+                let plain = knob.seen.iter().take(2).cloned().chain(rounded(&made.values[number], knob.domain));
+                changes.push((Handle::Knob(number), plain.collect()));
+            }
+            for (handle, values) in changes {
+                for value in values {
+                    if value == handle.get(&moves[index]) {
+                        break;
+                    }
+                    let mut changed = moves.clone();
+                    handle.set(&mut changed[index], value.clone());
+                    // What the page supplies follows the fields, so it may need to change along.
+                    let adapted = self.adapt(base, &changed, plan).filter(|adapted| keeps_choices(adapted, &changed));
+                    if let Some(adapted) = adapted.filter(|adapted| self.works(base, adapted, plan)) {
+                        *moves = adapted;
+                        break;
+                    }
+                }
+            }
+        }
+    }
+
+    fn without(
+        &mut self,
+        base: &Arc<Node>,
+        moves: &[Move],
+        start: usize,
+        end: usize,
+        plan: &Plan,
+    ) -> Option<Vec<Move>> {
+        let mut shorter = [&moves[..start], &moves[end..]].concat();
+        // The time that the removed moves let pass may be what was needed.
+        shorter[start].delay += moves[start..end].iter().map(|made| made.delay).sum::<u64>();
+        self.adapt(base, &shorter, plan).filter(|adapted| self.works(base, adapted, plan))
+    }
+
+    fn works(&mut self, base: &Arc<Node>, moves: &[Move], plan: &Plan) -> bool {
+        let mut moves = moves.to_vec();
+        let Some((last, earlier)) = moves.split_last_mut() else { return false };
+        self.run_all(base, earlier, false).is_some_and(|parent| {
+            let trace = self.trace(&parent, last);
+            takes(&trace, plan.target) && (trace.succeeded() || !plan.succeeds)
+        })
+    }
+}
+
+/// Whether the two differ only in what the page supplies.
+fn keeps_choices(first: &[Move], second: &[Move]) -> bool {
+    first.iter().zip(second).all(|(first, second)| {
+        let mut values = first.template.knobs.iter().zip(first.values.iter().zip(&second.values));
+        (first.sender, first.delay, first.blocks) == (second.sender, second.delay, second.blocks)
+            && values.all(|(knob, (first, second))| knob.is_supplied || first == second)
+    })
+}
+
+/// The number with one, two and four leading digits, rounded down and up.
+fn rounded(datum: &Datum, domain: Domain) -> Vec<Datum> {
+    let Domain::Number { least, most, .. } = domain else { return Vec::new() };
+    let word = datum.word();
+    let digits = word.checked_log10().unwrap_or_default() + 1;
+    let grains =
+        [1, 2, 4].into_iter().filter(|&kept| kept < digits).map(|kept| U256::from(10).pow(U256::from(digits - kept)));
+    let values = grains.flat_map(|grain| [word / grain * grain, (word / grain * grain).saturating_add(grain)]);
+    values.filter(|&value| (least..=most).contains(&I256::from_raw(value))).map(Datum::Word).collect()
+}
