@@ -1,1 +1,14 @@
-//! Sungari's search strategies.
+//! Chooses actions. All strategies share one machinery: the survey of the page, its recipes and the ledger of coverage.
+
+mod explain;
+mod explorer;
+mod guided;
+mod ledger;
+mod page;
+mod paper;
+mod random;
+mod recipes;
+mod search;
+mod survey;
+
+pub use search::{FirstStep, Hints, Results, Search, Settings, Strategy};

@@ -1,0 +1,245 @@
+//! One worker's hands: every action goes through here, so that it is counted, and what follows it is recorded.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use alloy_primitives::Address;
+use fastrand::Rng;
+use sungari_chain::State;
+use sungari_model::{Action, Call, Fate, Observation, Outcome, Page, Purpose, Trace};
+use sungari_planner::is_approval;
+use sungari_stage::{Checkpoint, Screen, Stage};
+
+use crate::Search;
+use crate::page::Form;
+use crate::survey::Lead;
+
+pub type Flow<T = ()> = Result<T, Halt>;
+
+pub enum Halt {
+    /// The budget is used up.
+    Spent,
+    /// The browser or the app's server has failed for good.
+    Broken(anyhow::Error),
+}
+
+pub struct Explorer<'a> {
+    pub search: &'a Search,
+    pub stage: &'a mut Stage,
+    pub worker: usize,
+    pub random: Rng,
+    /// The last waypoint on the way to where the stage is.
+    pub here: usize,
+    /// Where to come back to from a dead end, with its waypoint.
+    anchor: Option<(Checkpoint, usize)>,
+    /// The option last picked in each menu since the page was loaded.
+    pub picks: BTreeMap<String, String>,
+    /// The controls that were seen and not tried.
+    pub leads: Vec<Lead>,
+    /// The form that the next click submits.
+    pub submitting: Option<Form>,
+    /// Whether nothing has been clicked since the page was loaded.
+    pub is_fresh: bool,
+    /// The page's text after an approval that did not clear the way to this control.
+    pub approved_at: Option<(Vec<String>, sungari_model::Target)>,
+}
+
+/// A state of the chain that the browser has reached. Waypoints are numbered in the order made.
+pub struct Waypoint {
+    pub parent: Option<usize>,
+    /// The transaction that led here, and the form that sent it.
+    pub made_by: Option<(Arc<Trace>, Form)>,
+    pub state: State,
+    pub time: u64,
+    pub checkpoint: Checkpoint,
+    /// Whether it brought new coverage.
+    pub is_notable: bool,
+}
+
+/// The screen of a trial run, which leaves the chain as it is.
+pub fn reject(_: &Call, _: &State, _: u64) -> Fate {
+    Fate::Rejected
+}
+
+pub fn accept(_: &Call, _: &State, _: u64) -> Fate {
+    Fate::Mined
+}
+
+impl<'a> Explorer<'a> {
+    pub fn start(search: &'a Search, stage: &'a mut Stage, worker: usize) -> Flow<Self> {
+        let random = Rng::with_seed(search.settings.seed ^ (worker as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let (picks, leads) = (BTreeMap::new(), Vec::new());
+        let mut explorer = Self {
+            search,
+            stage,
+            worker,
+            random,
+            here: 0,
+            anchor: None,
+            picks,
+            leads,
+            submitting: None,
+            is_fresh: true,
+            approved_at: None,
+        };
+        explorer.restart()?;
+        Ok(explorer)
+    }
+
+    pub fn page(&self) -> Arc<Page> {
+        self.stage.page().clone()
+    }
+
+    pub fn accounts(&self) -> &'a [Address] {
+        &self.search.settings.accounts
+    }
+
+    pub fn waypoint(&self, number: usize) -> Arc<Waypoint> {
+        self.search.waypoints.lock()[number].clone()
+    }
+
+    /// Any transaction that the action asks for is rejected.
+    pub fn act(&mut self, action: Action) -> Flow<Observation> {
+        self.act_screened(action, &mut reject)
+    }
+
+    pub fn act_screened(&mut self, action: Action, screen: &mut Screen) -> Flow<Observation> {
+        if action.is_preparation() {
+            return Ok(self.stage.perform(&action));
+        }
+        self.spend(|| action.to_string())?;
+        let observation = self.stage.perform_screened(&action, screen);
+        match action {
+            Action::Reload | Action::Open { .. } => self.forget_page(),
+            Action::Click { .. } => self.is_fresh = false,
+            _ => {}
+        }
+        let is_new = self.record(&observation);
+        if !self.stage.is_alive() {
+            self.search.atlas.lock().dead_ends.extend(action.target().cloned());
+            self.come_back()?;
+            return Ok(observation);
+        }
+        let mined = observation.executions.iter().filter(|execution| execution.purpose == Purpose::Transaction);
+        let mut traces: Vec<_> = mined.map(|execution| &execution.trace).filter(|trace| trace.succeeded()).collect();
+        traces.sort_by_key(|trace| !is_approval(trace.call.selector()));
+        if let Some(&trace) = traces.last() {
+            let made_by = self.submitting.clone().map(|form| (trace.clone(), form));
+            self.mark_waypoint(Some(self.here), made_by, is_new);
+        }
+        Ok(observation)
+    }
+
+    /// Starts afresh: the chain as the set-up left it, and a clean profile.
+    pub fn restart(&mut self) -> Flow {
+        self.spend(|| "start afresh".into())?;
+        let observation = self.stage.restart().map_err(Halt::Broken)?;
+        self.forget_page();
+        self.record(&observation);
+        (self.here, self.anchor) = (0, None);
+        Ok(())
+    }
+
+    pub fn go_to(&mut self, number: usize) -> Flow {
+        self.anchor = Some((self.waypoint(number).checkpoint.clone(), number));
+        self.come_back()
+    }
+
+    /// Makes this the place to come back to.
+    pub fn drop_anchor(&mut self) {
+        if let Some(checkpoint) = self.stage.checkpoint() {
+            self.anchor = Some((checkpoint, self.here));
+        }
+    }
+
+    pub fn come_back(&mut self) -> Flow {
+        let Some((checkpoint, here)) = self.anchor.take() else { return self.restart() };
+        self.spend(|| format!("restore waypoint {here}"))?;
+        let observation = self.stage.restore(&checkpoint).map_err(Halt::Broken)?;
+        self.forget_page();
+        self.record(&observation);
+        self.here = here;
+        // With no anchor meanwhile, a page that hangs again leads to a fresh start, and not round in a circle.
+        self.reconnect()?;
+        if self.here == here {
+            self.anchor = Some((checkpoint, here));
+        }
+        Ok(())
+    }
+
+    pub fn mark_waypoint(&mut self, parent: Option<usize>, made_by: Option<(Arc<Trace>, Form)>, is_notable: bool) {
+        let Some(checkpoint) = self.stage.checkpoint() else { return };
+        let (state, time) = (self.stage.state(), self.stage.time());
+        let mut waypoints = self.search.waypoints.lock();
+        self.here = waypoints.len();
+        self.anchor = Some((checkpoint.clone(), self.here));
+        waypoints.push(Arc::new(Waypoint { parent, made_by, state, time, checkpoint, is_notable }));
+    }
+
+    pub fn switch_account(&mut self, address: Address) -> Flow {
+        let account = self.accounts().iter().position(|&account| account == address);
+        match account.filter(|&account| account != self.stage.wallet().account) {
+            Some(account) => self.act(Action::SwitchAccount { account }).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_budget(&self) -> Flow {
+        let settings = &self.search.settings;
+        let is_spent = settings.max_actions.is_some_and(|most| self.search.ledger.lock().stats.actions >= most);
+        if is_spent || (settings.should_stop)() { Err(Halt::Spent) } else { Ok(()) }
+    }
+
+    pub fn log(&self, line: impl FnOnce() -> String) {
+        if let Some(log) = &self.search.settings.log {
+            log(&format!("worker {}: {}", self.worker + 1, line()));
+        }
+    }
+
+    fn spend(&mut self, describe: impl FnOnce() -> String) -> Flow {
+        self.check_budget()?;
+        let mut ledger = self.search.ledger.lock();
+        if self.search.settings.max_actions.is_some_and(|most| ledger.stats.actions >= most) {
+            return Err(Halt::Spent);
+        }
+        ledger.stats.actions += 1;
+        self.log(|| format!("{} {}", ledger.stats.actions, describe()));
+        Ok(())
+    }
+
+    fn forget_page(&mut self) {
+        self.picks.clear();
+        self.is_fresh = true;
+    }
+
+    fn record(&mut self, observation: &Observation) -> bool {
+        for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Call) {
+            self.log(|| format!("  {:?} {}", execution.purpose, self.describe(&execution.trace)));
+        }
+        for error in &observation.errors {
+            self.log(|| format!("  the page threw {:?}", error.message));
+        }
+        let mut ledger = self.search.ledger.lock();
+        let is_new = ledger.record(observation);
+        if is_new {
+            ledger.keep(self.stage.scenario());
+        }
+        is_new
+    }
+
+    fn describe(&self, trace: &Trace) -> String {
+        let function = self.search.catalog.function(trace);
+        let outcome = match &trace.outcome {
+            Outcome::Success(_) => "succeeds".to_owned(),
+            // The text of an `Error(string)` follows its selector, offset and length.
+            Outcome::Revert(data) => {
+                format!(
+                    "reverts {:?}",
+                    String::from_utf8_lossy(data.get(68..).unwrap_or_default()).trim_end_matches('\0')
+                )
+            }
+            halt => format!("halts with {halt:?}"),
+        };
+        format!("{}.{} {outcome}", function.contract, function.name)
+    }
+}

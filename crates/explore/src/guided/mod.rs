@@ -1,0 +1,197 @@
+//! Plan on the chain, prove in the browser.
+
+mod approvals;
+mod opening;
+mod prove;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use sungari_chain::Simulator;
+use sungari_model::Action;
+use sungari_planner::{Planner, Root};
+
+use crate::explorer::{Explorer, Flow, accept};
+use crate::page::Effort;
+
+/// The planner's calls before each proof, and before it is taken to have nothing.
+const SHORT_SEARCH: u64 = 4000;
+const LONG_SEARCH: u64 = 40_000;
+/// A run without a limit ends after this many rounds in a row that covered nothing new.
+const BARREN_ROUNDS: usize = 25;
+
+/// One worker's planner, and its place in what all workers have learnt.
+pub struct Guide {
+    planner: Planner,
+    simulator: Simulator,
+    /// The waypoints that have been swept, each with the account.
+    swept: BTreeSet<(usize, usize)>,
+}
+
+impl Explorer<'_> {
+    pub fn run_guided(&mut self) -> Flow {
+        let search = self.search;
+        let planner =
+            Planner::new(search.catalog.clone(), search.proofs.clone(), self.accounts().to_vec(), self.random.u64(..));
+        let mut guide = Guide { planner, simulator: Simulator::new(&search.origin), swept: BTreeSet::new() };
+        self.offer_words(&mut guide);
+        if self.worker == 0 {
+            self.begin()?;
+            guide.swept.insert((0, 0));
+            search.atlas.lock().is_surveyed = true;
+            self.play_opening(&mut guide)?;
+        } else {
+            self.await_survey()?;
+        }
+        let mut barren = 0;
+        while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
+            let edges = search.ledger.lock().coverage.edges.len();
+            if !self.plan_and_prove(&mut guide, SHORT_SEARCH)? && !self.plan_and_prove(&mut guide, LONG_SEARCH)? {
+                self.wander(&mut guide)?;
+                barren += 1;
+            }
+            if search.ledger.lock().coverage.edges.len() > edges {
+                barren = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first survey is one line of thought, so the other workers start where it began.
+    pub fn await_survey(&mut self) -> Flow {
+        while !self.search.atlas.lock().is_surveyed {
+            self.check_budget()?;
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.go_to(0)
+    }
+
+    /// Returns whether there was a plan.
+    fn plan_and_prove(&mut self, guide: &mut Guide, calls: u64) -> Flow<bool> {
+        self.inform(guide);
+        // In slices, so that slow contracts cannot hold the run past its time.
+        for _ in 0..calls.div_ceil(500) {
+            self.check_budget()?;
+            guide.planner.search(&mut guide.simulator, 500);
+        }
+        let coverage = self.search.ledger.lock().coverage.clone();
+        let plan = guide.planner.next_plan(&mut guide.simulator, &coverage, self.here);
+        let waiting =
+            guide.planner.planned_edges().chain(plan.iter().filter(|plan| !plan.is_lead).map(|plan| plan.target));
+        self.search.ledger.lock().planned.insert(self.worker, waiting.collect());
+        let Some(plan) = plan else { return Ok(false) };
+        let names =
+            || plan.moves.iter().map(|planned| planned.template.function.name.as_str()).collect::<Vec<_>>().join(", ");
+        self.log(|| {
+            format!(
+                "plan from waypoint {}{}: {}",
+                plan.root,
+                if plan.is_lead { ", to find a control" } else { "" },
+                names()
+            )
+        });
+        let is_proved = self.prove(guide, &plan)?;
+        self.log(|| format!("the plan {}", if is_proved { "held" } else { "failed" }));
+        guide.planner.report(&plan, is_proved);
+        self.survey()?;
+        Ok(true)
+    }
+
+    /// Hands the planner what any worker has learnt since it last looked.
+    fn inform(&mut self, guide: &mut Guide) {
+        let waypoints = self.search.waypoints.lock()[guide.planner.root_count()..].to_vec();
+        let book = self.search.book.lock();
+        guide.planner.set_templates(book.templates());
+        for waypoint in waypoints {
+            let made_by = waypoint
+                .made_by
+                .as_ref()
+                .and_then(|(trace, form)| book.move_for(form, trace, &self.search.catalog.function(trace)));
+            let made_by = made_by.filter(|made| !sungari_planner::is_approval(made.template.function.selector));
+            let (parent, state, time, is_notable) =
+                (waypoint.parent, waypoint.state.clone(), waypoint.time, waypoint.is_notable);
+            guide.planner.add_root(Root { parent, made_by, state, time, is_notable });
+        }
+        for line in self.stage.page().text.iter().filter(|line| line.len() < 200) {
+            line.split(['"', '“', '”', ':'])
+                .chain(line.split(' '))
+                .for_each(|word| guide.planner.learn_word(word.trim()));
+        }
+    }
+
+    /// An optimiser keeps only the hash of a string that is compared, so the string must come from the sources.
+    fn offer_words(&self, guide: &mut Guide) {
+        self.search.settings.hints.values.iter().for_each(|value| guide.planner.learn_word(value));
+        let contracts = self.search.catalog.artifacts().contracts();
+        let mut seen = BTreeSet::new();
+        let sources = contracts
+            .iter()
+            .flat_map(|contract| contract.sources())
+            .filter(|source| seen.insert(&source.path) && !source.is_dependency());
+        for line in sources.filter_map(|source| source.text()).flat_map(str::lines) {
+            line.split(['"', '\'']).skip(1).step_by(2).for_each(|word| guide.planner.learn_word(word));
+        }
+    }
+
+    /// With no plan, looks around from some state as some account, and tries what is there with careless values.
+    /// This finds what the planner's picture of the page leaves out.
+    fn wander(&mut self, guide: &mut Guide) -> Flow {
+        let notable: Vec<_> = self
+            .search
+            .waypoints
+            .lock()
+            .iter()
+            .enumerate()
+            .filter(|(_, waypoint)| waypoint.is_notable)
+            .map(|(number, _)| number)
+            .collect();
+        let start = self.random.choice(notable).unwrap_or_default();
+        self.log(|| format!("wander from waypoint {start}"));
+        self.go_to(start)?;
+        for round in 0..3 {
+            let account = self.random.usize(..self.accounts().len());
+            self.switch_account(self.accounts()[account])?;
+            if self.random.u8(..3) == 0 {
+                let seconds = [3600, 86_400, 7 * 86_400, 31 * 86_400][self.random.usize(..4)];
+                self.act(Action::Jump { seconds })?;
+            }
+            if round == 0 {
+                guide.swept.insert((self.here, account));
+                let is_thorough = self.random.u8(..3) == 0;
+                self.sweep(is_thorough, |_| false)?;
+            }
+            for _ in 0..4 {
+                self.play_any_recipe()?;
+            }
+            for _ in 0..6 {
+                self.act_at_random()?;
+                self.notice_only();
+            }
+            if !self.stage.wallet().connected || !self.stage.is_on_own_chain() {
+                break;
+            }
+            self.survey()?;
+        }
+        if self.is_dead_end() { self.go_to(self.here) } else { Ok(()) }
+    }
+
+    fn play_any_recipe(&mut self) -> Flow {
+        let book = self.search.book.lock();
+        let Some((number, mut form)) =
+            self.random.choice(book.iter().collect::<Vec<_>>()).map(|recipe| (recipe.number, recipe.form.clone()))
+        else {
+            return Ok(());
+        };
+        drop(book);
+        for (field, _) in form.clone().fields() {
+            if self.random.bool() {
+                let text = self.with_context(|context, random| context.any(field, random));
+                form = form.with(&form.key(field), &text);
+            }
+        }
+        if self.has_open_probes(number) {
+            self.learn(number)?;
+        }
+        self.submit(&form, Effort::Approving, &mut accept).map(drop)
+    }
+}

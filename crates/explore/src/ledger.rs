@@ -1,0 +1,54 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use alloy_primitives::Address;
+use sungari_model::{Coverage, Edge, Location, Observation, Purpose, Scenario, Stats, Trace};
+
+/// What has happened in the browser, in all workers.
+#[derive(Default)]
+pub struct Ledger {
+    pub stats: Stats,
+    pub coverage: Coverage,
+    pub corpus: Vec<Scenario>,
+    /// A trace through each branch, by which its missed side is explained.
+    pub witnesses: BTreeMap<Location, Arc<Trace>>,
+    /// The edges for which a plan was waiting when its worker last looked.
+    pub planned: BTreeMap<usize, BTreeSet<Edge>>,
+    pub empty_addresses: BTreeSet<Address>,
+    pub first_error: Option<String>,
+}
+
+impl Ledger {
+    /// Returns whether the observation covered something new.
+    pub fn record(&mut self, observation: &Observation) -> bool {
+        let mut is_new = false;
+        for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Unsent) {
+            let trace = &execution.trace;
+            self.stats.transactions += u64::from(execution.purpose == Purpose::Transaction);
+            if self.coverage.add(trace) {
+                is_new = true;
+                for branch in &trace.branches {
+                    self.witnesses.entry(branch.at).or_insert_with(|| trace.clone());
+                }
+            }
+            if trace.frames.first().is_some_and(|frame| frame.code.is_none()) && !trace.call.data.is_empty() {
+                self.empty_addresses.extend(trace.call.to);
+            }
+        }
+        if self.first_error.is_none() {
+            self.first_error = observation.errors.first().map(|error| error.message.clone());
+        }
+        is_new
+    }
+
+    /// A scenario replaces those that it continues.
+    pub fn keep(&mut self, scenario: Scenario) {
+        self.corpus.retain(|earlier| !scenario.actions.starts_with(&earlier.actions));
+        self.corpus.push(scenario);
+    }
+
+    /// A number that grows whenever something is learnt about the contracts.
+    pub fn breadth(&self) -> usize {
+        self.coverage.edges.len() + self.coverage.def_use.len()
+    }
+}

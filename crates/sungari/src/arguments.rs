@@ -1,0 +1,78 @@
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Tests an Ethereum DApp by itself, through its real page.
+#[derive(Parser)]
+#[command(version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Set up the chain, explore the app, and write the outputs
+    Run {
+        /// The folder that holds sungari.toml
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Explore a small game that is built in
+    Demo {
+        #[command(flatten)]
+        options: Options,
+    },
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// How to choose actions
+    #[arg(long, value_enum, default_value_t = Strategy::Guided)]
+    pub strategy: Strategy,
+    /// Drives every random choice, the page's included [default: a new one]
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// How long the whole command may take, such as 60s or 5m [default: until nothing more is learnt, 5m at most]
+    #[arg(long, value_parser = duration)]
+    pub time: Option<Duration>,
+    /// Stop after this many page actions
+    #[arg(long)]
+    pub max_actions: Option<NonZero<u64>>,
+    /// Browsers to run side by side [default: from the cores]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub workers: Option<u16>,
+    /// The folder for the outputs
+    #[arg(long, default_value = "sungari-out")]
+    pub out: PathBuf,
+    /// Use nothing from an earlier run
+    #[arg(long)]
+    pub fresh: bool,
+    /// Let real time pass with the page's clock, for pages that wait on a worker or a server
+    #[arg(long)]
+    pub real_clock: bool,
+    /// Print each action, and the calls that it led to
+    #[arg(long)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Strategy {
+    /// Plan on the chain, prove in the browser
+    Guided,
+    /// The method of Gao et al. (2019)
+    Paper,
+    /// A monkey, as a baseline
+    Random,
+}
+
+/// A bare number counts seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    let is_sensible = |time: &Duration| !time.is_zero() && time.as_secs() <= 365 * 86_400;
+    parsed.ok().filter(is_sensible).ok_or_else(|| "write a time such as 60s or 5m".to_owned())
+}

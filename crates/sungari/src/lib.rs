@@ -1,1 +1,0 @@
-//! Tests Ethereum DApps by itself, through their real pages.
