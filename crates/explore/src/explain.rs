@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use alloy_primitives::{Address, I256, U256};
 use fastrand::Rng;
 use sungari_chain::Simulator;
-use sungari_model::{Call, Comparison, Edge, Input, Miss, Operator, Trace};
+use sungari_model::{Call, Comparison, Edge, Input, Miss, Operator, Taint, Trace};
 use sungari_planner::{Lab, Layout, Planner, World};
 
 use crate::Search;
@@ -46,12 +46,13 @@ fn blame_page(recipe: &Recipe, trace: &Trace, comparison: &Comparison) -> Option
     let slots = recipe.slots();
     for &leaf in &leaves {
         let own = data[leaf].word();
-        let bound = if own == comparison.left {
-            comparison.right
-        } else if own == comparison.right {
-            comparison.left
-        } else {
-            continue;
+        let is_own = |operand: U256, taint: Taint| {
+            operand == own && taint.labels().next().is_none() && taint.inputs().flat_map(behind).eq([leaf])
+        };
+        let bound = match *comparison {
+            Comparison { left, left_taint, right, .. } if is_own(left, left_taint) => right,
+            Comparison { left, right, right_taint, .. } if is_own(right, right_taint) => left,
+            _ => continue,
         };
         match &recipe.sources[leaf] {
             Source::Number { terms, floor, ceiling, .. } if let [(field, factor)] = terms[..] => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use sungari_model::{Control, ControlKind, Page, Target};
 
+use super::form::open_tabs;
 use super::{Field, Menu, Spot, Step, closeness, route};
 
 /// How many levels above a control its fields may branch off.
@@ -26,6 +27,10 @@ pub struct Atlas {
     pub dead_ends: BTreeSet<Target>,
     /// A text that each family of fields has accepted.
     pub accepted: BTreeMap<String, String>,
+    /// What each family of fields held when it was first seen.
+    pub initial: BTreeMap<String, String>,
+    /// The sets of fields that no input has made acceptable.
+    pub hopeless: BTreeSet<Vec<String>>,
     /// Whether the first survey is over.
     pub is_surveyed: bool,
 }
@@ -33,13 +38,20 @@ pub struct Atlas {
 pub struct View {
     pub way: Vec<Step>,
     pub route: String,
-    /// Without their indexes.
+    /// All that it has ever shown, without their indexes.
     pub controls: BTreeSet<Target>,
+    /// Those that it showed at first.
+    first_controls: BTreeSet<Target>,
+    /// The tabs that are open in it.
+    pub tabs: Vec<Target>,
     /// Whether it is only a menu's list, or the wallet's dialog.
     pub is_minor: bool,
     /// The fields that it brought, as it first showed them.
     fields: Vec<Spot>,
 }
+
+/// The way to a field if it is in another view, the field, and what it holds.
+pub type FarField = (Vec<Step>, Arc<Field>, String);
 
 /// A control in its setting. The same button is worth another try beside other fields.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,13 +107,22 @@ impl Atlas {
         if control.kind == ControlKind::Link || matches!(control.target.role.as_str(), "tab" | "combobox" | "option") {
             return Vec::new();
         }
-        let shared = |field: &Field| field.spot().map_or(0, |spot| closeness(&spot.control, control));
+        let margin = |control: &Control| {
+            control.target.within.split(' ').find(|tag| matches!(*tag, "header" | "nav" | "footer")).map(str::to_owned)
+        };
+        let is_apart = |spot: &Spot| {
+            margin(control).is_some()
+                && margin(control) != margin(&spot.control)
+                && closeness(&spot.control, control) <= 2
+        };
+        let shared =
+            |field: &Field| field.spot().filter(|spot| !is_apart(spot)).map(|spot| closeness(&spot.control, control));
         let is_tabs = |field: &Field| field.spot().is_some_and(|spot| spot.control.target.role == "tab");
         // A button that sets a mode is often nearer to the trigger than the amount that it goes with.
         let typed = fields.iter().filter(|field| field.control().is_some());
-        let most = typed.map(|field| shared(field)).max().filter(|most| most + REACH >= control.path.len());
+        let most = typed.filter_map(|field| shared(field)).max().filter(|most| most + REACH >= control.path.len());
         let least = most.unwrap_or(control.path.len().saturating_sub(2));
-        fields.iter().filter(|field| shared(field) >= least || is_tabs(field)).cloned().collect()
+        fields.iter().filter(|field| shared(field) >= Some(least) || is_tabs(field)).cloned().collect()
     }
 
     pub fn key(control: &Control, page: &Page, fields: &[Arc<Field>]) -> Key {
@@ -147,7 +168,16 @@ impl Atlas {
             control.kind.is_field() && self.views.iter().all(|view| !view.controls.contains(&control.target))
         };
         let fields = page.controls.iter().filter(is_new_field).map(|control| Spot::new(control, page)).collect();
-        let view = View { way, route: route(&page.url), controls: families(page), is_minor: false, fields };
+        let (controls, tabs) = (families(page), open_tabs(page));
+        let view = View {
+            way,
+            route: route(&page.url),
+            first_controls: controls.clone(),
+            controls,
+            tabs,
+            is_minor: false,
+            fields,
+        };
         let is_known =
             |target| self.views.iter().any(|known| known.route == view.route && known.controls.contains(target));
         if (view.controls.iter().all(is_known) && !self.views.is_empty()) || self.views.len() >= MOST_VIEWS {
@@ -160,11 +190,25 @@ impl Atlas {
     /// The known view that the page looks most like.
     pub fn recognise(&self, page: &Page) -> Option<usize> {
         let (route, controls) = (route(&page.url), families(page));
-        let likeness = |view: &View| {
-            1000 * view.controls.intersection(&controls).count() / view.controls.union(&controls).count().max(1)
-        };
         let views = self.views.iter().enumerate().filter(|(_, view)| view.route == route);
-        views.rev().max_by_key(|(_, view)| likeness(view)).map(|(number, _)| number)
+        views.rev().max_by_key(|(_, view)| view.likeness(&controls)).map(|(number, _)| number)
+    }
+
+    /// Whether the page shows the first view, or one that hardly differs from it.
+    pub fn is_home(&self, page: &Page) -> bool {
+        let Some((home, likest)) = self.views.first().zip(self.recognise(page)) else { return false };
+        let controls = families(page);
+        let has_its_tabs = home.tabs.iter().all(|tab| page.control(tab).is_none_or(|tab| tab.value == "true"));
+        home.route == route(&page.url)
+            && has_its_tabs
+            && home.likeness(&controls) * 5 >= self.views[likest].likeness(&controls) * 4
+    }
+
+    /// Adds what a click has brought up as a view, one click on from the view that the page was.
+    pub fn add_view_after(&mut self, clicked: &Control, before: &Page, after: &Page) {
+        let mut way = self.recognise(before).map(|view| self.views[view].way.clone()).unwrap_or_default();
+        way.push(Step::Click(Arc::new(Spot::new(clicked, before))));
+        self.add_view(way, after);
     }
 
     /// The view that a control of the page belongs to. A control that is new joins the view that the page looks like.
@@ -185,7 +229,7 @@ impl Atlas {
     }
 
     /// The fields that one click on the page brings up with a value in them, and that no form has used: its settings.
-    pub fn settings(&self, page: &Page) -> Vec<(Vec<Step>, Arc<Field>, String)> {
+    pub fn settings(&self, page: &Page) -> Vec<FarField> {
         let mut settings = Vec::new();
         for view in self.views.iter().filter(|view| view.route == route(&page.url)) {
             let Some(Step::Click(opener)) = view.way.last() else { continue };
@@ -226,6 +270,14 @@ impl Atlas {
             }
         }
         None
+    }
+}
+
+impl View {
+    fn likeness(&self, controls: &BTreeSet<Target>) -> usize {
+        let strangers = controls.difference(&self.controls).count();
+        let shared = self.first_controls.intersection(controls).count();
+        1000 * shared / (self.first_controls.len() + strangers).max(1)
     }
 }
 

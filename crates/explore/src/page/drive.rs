@@ -105,7 +105,7 @@ impl Explorer<'_> {
         if matches!(reach, Reach::Missing) && has_clicks && effort > Effort::Light {
             reach = self.follow(steps, goal, effort, true)?;
         }
-        let is_home = self.search.atlas.lock().recognise(self.stage.page()) == Some(0);
+        let is_home = self.search.atlas.lock().is_home(self.stage.page());
         let wants_reload = match reach {
             Reach::Arrived(_) => false,
             Reach::Lost => !is_home || effort == Effort::Full,
@@ -165,7 +165,7 @@ impl Explorer<'_> {
             match steps.get(index) {
             Some(Step::Open(_)) => true,
             Some(Step::Set(field, _)) if let Field::Menu(menu) = &**field && menu.opener.is_some() => menu.find_opener(page).is_some(),
-            step => step.map_or(goal, spot_of).map_or(steps.is_empty() && self.search.atlas.lock().recognise(page) == Some(0), |spot| {
+            step => step.map_or(goal, spot_of).map_or(steps.is_empty() && self.search.atlas.lock().is_home(page), |spot| {
                 // A link leads to the same place from anywhere.
                 let is_same_route = spot.control.kind == ControlKind::Link || spot.control.target.role == "tab" || route(&spot.url) == route(&page.url);
                 // A row's own page is not another row's.
@@ -220,7 +220,7 @@ impl Explorer<'_> {
                     spot.find(&page).is_some()
                         && (spot.control.kind == ControlKind::Link || route(&spot.url) == route(&page.url))
                 }
-                None => self.search.atlas.lock().recognise(&page) == Some(0),
+                None => self.search.atlas.lock().is_home(&page),
             };
             if is_there {
                 return Ok(true);
@@ -242,7 +242,11 @@ impl Explorer<'_> {
             };
             let after = self.act(action.clone())?.page;
             if let Some(target) = action.target() {
-                self.search.atlas.lock().note_revealed(target, &page, &after);
+                let mut atlas = self.search.atlas.lock();
+                atlas.note_revealed(target, &page, &after);
+                if let Some(clicked) = page.control(target).filter(|_| page.controls.len() > 3) {
+                    atlas.add_view_after(clicked, &page, &after);
+                }
                 spent.push(target.clone());
             }
         }
@@ -259,6 +263,11 @@ impl Explorer<'_> {
         if let Some(link) = page.controls.iter().find(leads_there).filter(|_| route(&page.url) != wanted) {
             return Some(link.target.clone());
         }
+        let is_closed =
+            |tab: &&Target| page.control(tab).is_some_and(|tab| tab.value != "true") && !spent.contains(tab);
+        if let Some(tab) = spot.map_or(&home.tabs, |spot| &spot.tabs).iter().find(is_closed) {
+            return Some(tab.clone());
+        }
         match spot {
             Some(spot) => atlas.next_towards(&spot.control.target, page, spent),
             None => home
@@ -269,15 +278,14 @@ impl Explorer<'_> {
         }
     }
 
-    /// The tab that was open at first did nothing when it was tried, and a notice has a button that was never tried.
+    /// A tab without ARIA that was open at first did nothing when it was tried, and a notice has a button that was never tried.
     fn unknown_way(&self, page: &Page, spent: &[Target]) -> Option<Target> {
         let atlas = self.search.atlas.lock();
         let fields = atlas.fields(page);
         let is_notice = page.controls.len() <= 3;
         let may_lead_back = |control: &&Control| {
             let verdict = atlas.verdict(&super::Atlas::key(control, page, &fields));
-            let is_candidate = verdict == Some(Verdict::Silent)
-                || (verdict != Some(Verdict::Calls) && (is_notice || control.value == "false"));
+            let is_candidate = verdict == Some(Verdict::Silent) || (verdict != Some(Verdict::Calls) && is_notice);
             is_candidate
                 && control.enabled
                 && !control.kind.is_field()

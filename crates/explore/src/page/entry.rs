@@ -140,7 +140,7 @@ impl Explorer<'_> {
             };
             match (step, found.filter(|_| is_required || self.is_fresh || index > 0)) {
                 (FirstStep::Fill { text, .. }, Some(control)) => {
-                    drop(self.set(&Field::Input(Spot::new(control, &page)), text)?)
+                    self.set(&Field::Input(Spot::new(control, &page)), text)?;
                 }
                 (_, Some(control)) => drop(self.act(Action::Click { target: control.target.clone() })?),
                 (_, None) if is_required => {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sungari_model::{Control, ControlKind, Page};
+use sungari_model::{Control, ControlKind, Page, Target};
 use url::Url;
 
 use super::Field;
@@ -25,6 +25,8 @@ pub enum Step {
 pub struct Spot {
     pub control: Control,
     pub url: String,
+    /// The tabs that were open.
+    pub tabs: Vec<Target>,
 }
 
 impl Form {
@@ -95,7 +97,7 @@ impl Form {
 
 impl Spot {
     pub fn new(control: &Control, page: &Page) -> Self {
-        Self { control: control.clone(), url: page.url.clone() }
+        Self { control: control.clone(), url: page.url.clone(), tabs: open_tabs(page) }
     }
 
     /// This control on `page`. One that is named after what it shows, such as a row's link, is found by its place.
@@ -127,6 +129,11 @@ impl Spot {
             }
         })
     }
+}
+
+pub fn open_tabs(page: &Page) -> Vec<Target> {
+    let open = page.controls.iter().filter(|control| control.target.role == "tab" && control.value == "true");
+    open.map(|control| control.target.clone()).collect()
 }
 
 /// How many ancestors two controls share.

@@ -8,7 +8,7 @@ mod form;
 pub mod number;
 pub mod values;
 
-pub use atlas::{Atlas, Key, Verdict};
+pub use atlas::{Atlas, FarField, Key, Verdict};
 pub use drive::{Effort, Submission};
 pub use field::{Field, Menu};
 pub use form::{Form, Spot, Step, closeness, route};

@@ -157,11 +157,25 @@ impl Context<'_> {
             .position(|line| line.contains(&label))
             .map_or(&[][..], |at| &self.page.text[at.saturating_sub(2)..self.page.text.len().min(at + 2)]);
         let nearby = || complaint.iter().chain([&label, &placeholder]).chain(around);
-        let named = nearby().flat_map(|line| number::all_in(line)).filter(|value| value.is_positive()).take(3);
+        let named = complaint
+            .iter()
+            .chain([&label, &placeholder])
+            .flat_map(|line| number::all_in(line))
+            .filter(|value| value.is_positive())
+            .take(3);
         let usual = ["1", "0.01", "100", "30", "5000"].into_iter().filter_map(number::parse);
         let numbers = named.chain(usual).map(|value| self.within_bounds(field, value));
-        if field.kind() != ControlKind::Text {
-            return numbers.collect();
+        let is_numeric = field.control().is_some_and(|control| {
+            ["decimal", "numeric"].iter().any(|mode| control.hints.words.split(' ').nth(1) == Some(mode))
+        });
+        if field.kind() != ControlKind::Text || is_numeric {
+            return self
+                .offered
+                .iter()
+                .filter(|offered| field.number(offered).is_some())
+                .cloned()
+                .chain(numbers)
+                .collect();
         }
         let sorts = [Sort::Address, Sort::Text, Sort::Number].map(|sort| self.example(field, sort, position));
         let rare = [Sort::Hex, Sort::Url, Sort::Email].map(|sort| self.example(field, sort, position));

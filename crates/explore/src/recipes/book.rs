@@ -112,7 +112,7 @@ impl Book {
                     && is_same_trigger
                     && *recipe.function == *function
                     && recipe.layout == *layout
-                    && recipe.used_fields().iter().all(|key| sample.texts.contains_key(key))
+                    && recipe.exact_fields().iter().all(|key| sample.texts.contains_key(key))
             })
         };
         let has_seen_options = |recipe: &&Recipe| {
@@ -158,7 +158,8 @@ impl Explorer<'_> {
                             .is_some_and(|function| function.inputs.is_some() && !function.is_view)
                 }
             };
-            if is_attempt {
+            // A call that could not even start, for lack of funds, shows nothing of its function.
+            if is_attempt && !trace.frames.is_empty() {
                 // Libraries retry, and a page may send what it has seen fail.
                 attempts.retain(|earlier| {
                     earlier.trace.call.data != trace.call.data || earlier.trace.call.to != trace.call.to

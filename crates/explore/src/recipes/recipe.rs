@@ -132,6 +132,13 @@ impl Recipe {
         self.sources.iter().flat_map(Source::fields).map(|field| slots[field].key.clone()).collect()
     }
 
+    /// The keys of the fields from which a leaf can be worked out.
+    pub fn exact_fields(&self) -> BTreeSet<String> {
+        let (slots, exact) =
+            (self.slots(), self.sources.iter().filter(|source| !matches!(source, Source::Supplied(_))));
+        exact.flat_map(Source::fields).map(|field| slots[field].key.clone()).collect()
+    }
+
     /// Learns from a form that the page would not send, although the contract would have taken the call.
     pub fn note_refusal(&mut self, form: &Form) {
         let texts = form.texts();

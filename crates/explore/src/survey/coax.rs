@@ -27,7 +27,12 @@ impl Explorer<'_> {
         if first.fields().all(|(field, _)| atlas.accepted.contains_key(&field.family())) {
             tries = tries.min(2);
         }
+        let families: Vec<_> = first.fields().map(|(field, _)| field.family()).collect();
+        if atlas.hopeless.contains(&families) {
+            tries = tries.min(if complaint.is_empty() { 0 } else { 6 });
+        }
         drop(atlas);
+        let is_thorough = tries > TRIES[2];
 
         let mut heard = BTreeSet::from([complaint.clone()]);
         let mut tried = BTreeSet::from([first.texts()]);
@@ -53,6 +58,13 @@ impl Explorer<'_> {
                 }
                 queue = merged;
             }
+        }
+        // The last try would otherwise pass for the page's own value.
+        if tried.len() > 1 {
+            self.visit(&first.steps, Some(&first.trigger))?;
+        }
+        if is_thorough {
+            self.search.atlas.lock().hopeless.insert(families);
         }
         Ok((first, submission))
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use alloy_primitives::I256;
 use sungari_model::ControlKind;
-use sungari_planner::{Datum, LeafKind};
+use sungari_planner::{Datum, LeafKind, is_approval};
 
 use crate::explorer::{Explorer, Flow, reject};
 use crate::page::values::Sort;
-use crate::page::{Effort, Field, Form, Step, Submission, closeness, number};
+use crate::page::{Effort, FarField, Field, Form, Step, Submission, closeness, number};
 use crate::recipes::Source;
 
 const MOST_OPTIONS: usize = 8;
@@ -226,8 +226,11 @@ impl Explorer<'_> {
             return Ok(());
         }
         let typed: Vec<_> = idle.iter().filter(|slot| !slot.field.is_discrete()).collect();
-        let blank = typed.iter().fold(form.clone(), |blank, slot| blank.with(&slot.key, ""));
-        if typed.is_empty() || self.probe(recipe, &blank)?.is_some() {
+        let initial = self.search.atlas.lock().initial.clone();
+        let blank = typed.iter().fold(form.clone(), |blank, slot| {
+            blank.with(&slot.key, initial.get(&slot.field.family()).map_or("", String::as_str))
+        });
+        if blank.texts() == form.texts() || self.probe(recipe, &blank)?.is_some() {
             let mut book = self.search.book.lock();
             book[recipe].form = book[recipe].form.without(&keys);
             book[recipe].idle.extend(keys);
@@ -246,11 +249,12 @@ impl Explorer<'_> {
                 open.push(leaf.kind);
             }
         }
+        let approves = is_approval(book[recipe].function.selector);
         drop(book);
-        if open.is_empty() || !self.claim(recipe, "", "far", 1) {
+        if open.is_empty() || approves || !self.claim(recipe, "", "far", 1) {
             return Ok(());
         }
-        for (way, field, default) in self.far_fields(&form)? {
+        for (way, field, default) in self.far_fields(recipe, &form)? {
             let sort = match &*field {
                 Field::Query { .. } if open.contains(&LeafKind::Address) => Sort::Address,
                 Field::Query { .. } if open.contains(&LeafKind::Text) => Sort::Text,
@@ -290,8 +294,7 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Each with the way to it, if it is in another view, and what it holds.
-    fn far_fields(&mut self, form: &Form) -> Flow<Vec<(Vec<Step>, Arc<Field>, String)>> {
+    fn far_fields(&mut self, recipe: usize, form: &Form) -> Flow<Vec<FarField>> {
         let first_field = form.steps.iter().position(|step| matches!(step, Step::Set(..))).unwrap_or(form.steps.len());
         let anchor = form.fields().find_map(|(field, _)| field.spot()).unwrap_or(&form.trigger).clone();
         self.visit(&form.steps[..first_field], Some(&anchor))?;
@@ -299,15 +302,8 @@ impl Explorer<'_> {
         let mut fields = self.search.atlas.lock().fields(&page);
         let book = self.search.book.lock();
         let is_used = |field: &Field| {
-            book.iter().any(|recipe| {
-                recipe.form.fields().any(|(own, _)| {
-                    own.family() == field.family()
-                        && own.spot().is_some_and(|spot| {
-                            crate::page::Atlas::near(&recipe.form.trigger.control, &fields)
-                                .iter()
-                                .any(|near| near.spot().is_some_and(|near| near.control.target == spot.control.target))
-                        })
-                })
+            book.iter().any(|other| {
+                other.function != book[recipe].function && other.exact_fields().contains(&other.form.key(field))
             })
         };
         let is_own = |field: &Field| form.fields().any(|(own, _)| own.family() == field.family());

@@ -99,7 +99,13 @@ impl Explorer<'_> {
             .map(|option| Spot::new(option, before))
             .collect();
         options.sort_by_key(|option| marked.is_none_or(|marked| marked.target != option.control.target));
-        if options.is_empty() || (options.len() == 1 && after.control(&control.target).is_none()) {
+        // On its own, a button that changes some text is a switch only among fields.
+        let is_among_fields = before
+            .controls
+            .iter()
+            .any(|other| other.kind.is_field() && closeness(other, control) + 2 >= control.path.len());
+        if options.is_empty() || (options.len() == 1 && (after.control(&control.target).is_none() || !is_among_fields))
+        {
             return false;
         }
         let field = Field::Menu(Menu { opener: None, options });

@@ -152,6 +152,9 @@ impl Explorer<'_> {
         let page = self.page();
         let mut atlas = self.search.atlas.lock();
         let fields = atlas.fields(&page);
+        for (family, control) in fields.iter().filter_map(|field| Some((field.family(), field.control()?))) {
+            atlas.initial.entry(family).or_insert_with(|| control.value.clone());
+        }
         let has_buttons = |field: &Control| {
             page.controls
                 .iter()
@@ -193,7 +196,10 @@ impl Explorer<'_> {
     fn try_control(&mut self, lead: Lead) -> Flow {
         let mut form = self.form_for(&lead);
         let mut submission = self.try_form(&mut form)?;
-        if !self.has_led_on(&submission) && form.fields().next().is_some() && !self.is_choice(&lead, &submission) {
+        if !self.has_led_on(&submission)
+            && form.steps.len() > self.search.atlas.lock().views[lead.view].way.len()
+            && !self.is_choice(&lead, &submission)
+        {
             (form, submission) = self.coax(form, submission)?;
         }
         let verdict = match &submission {
