@@ -24,8 +24,15 @@ pub fn explain(search: &Search) -> (BTreeMap<Edge, Miss>, Vec<String>) {
             continue;
         }
         let function = search.catalog.function(trace);
-        let recipe = book.iter().find(|recipe| recipe.function == function);
-        let miss = match recipe.and_then(|recipe| blame_page(recipe, trace, &branch.comparison)) {
+        let blames = book
+            .iter()
+            .filter(|recipe| recipe.function == function)
+            .map(|recipe| blame_page(recipe, trace, &branch.comparison));
+        // One control that could have sent the other value clears the page.
+        let blames: Option<Vec<_>> = blames.collect();
+        let miss = match blames
+            .and_then(|blames| blames.into_iter().min_by_key(|miss| !matches!(miss, Miss::Clamped { .. })))
+        {
             Some(miss) => miss,
             None if proofs.has_failed_at(edge) => Miss::PageRefused,
             None if ledger.planned.values().any(|edges| edges.contains(&edge)) => Miss::Unproved,

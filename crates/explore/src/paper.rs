@@ -6,43 +6,55 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloy_primitives::{Address, U256};
-use sungari_model::{Edge, Taint, Trace};
+use alloy_primitives::{Address, I256, U256};
+use sungari_model::{Branch, DefUse, Edge, Trace};
 
 use crate::explorer::{Explorer, Flow, accept};
-use crate::page::{Effort, Form, Submission};
+use crate::page::{Effort, Form, Submission, number};
+use crate::recipes::Source;
 
-/// Variants of each field behind a tainted branch, besides those that inference ran.
-const RANDOM_VARIANTS: usize = 3;
+/// The variants of a field that the inference has run, and the random ones, that a taint gets.
+const KNOWN_VARIANTS: usize = 6;
+const RANDOM_VARIANTS: usize = 2;
 
-/// The storage that a sequence has been seen to read and to write.
+/// What the method keeps between sequences.
 #[derive(Default)]
-struct Footprint {
-    reads: BTreeSet<(Address, U256)>,
-    writes: BTreeSet<(Address, U256)>,
+struct Notes {
+    graph: Graph,
+    /// The def-use pairs since the last fresh start.
+    pairs: BTreeSet<DefUse>,
+    taints: Vec<Taint>,
 }
 
-/// The def-use graph, by recipe.
+/// The other side of a tainted branch, with a field behind it and the value that the field was compared with.
+struct Taint {
+    edge: Edge,
+    field: String,
+    compared_with: Option<I256>,
+}
+
+/// The def-use graph: the storage that each sequence has been seen to read and to write.
 #[derive(Default)]
-struct Graph(BTreeMap<usize, Footprint>);
+struct Graph {
+    reads: BTreeMap<usize, BTreeSet<(Address, U256)>>,
+    writes: BTreeMap<usize, BTreeSet<(Address, U256)>>,
+}
 
 impl Graph {
     fn add(&mut self, sequence: usize, trace: &Trace) {
-        let footprint = self.0.entry(sequence).or_default();
-        footprint.reads.extend(trace.reads.iter().map(|read| (read.address, read.slot)));
-        footprint.writes.extend(trace.writes.iter().map(|write| (write.address, write.slot)));
+        self.reads.entry(sequence).or_default().extend(trace.reads.iter().map(|read| (read.address, read.slot)));
+        self.writes.entry(sequence).or_default().extend(trace.writes.iter().map(|write| (write.address, write.slot)));
     }
 
-    /// Whether `reader` reads what `writer` writes.
     fn dominates(&self, reader: usize, writer: usize) -> bool {
-        !self.0[&reader].reads.is_disjoint(&self.0[&writer].writes)
+        !self.reads[&reader].is_disjoint(&self.writes[&writer])
     }
 
     /// Writes may be irreversible, so readers go before writers. What nothing dominates harms nothing, and goes first.
     fn order(&self) -> Vec<usize> {
-        let mut sequences: Vec<_> = self.0.keys().copied().collect();
+        let mut sequences: Vec<_> = self.reads.keys().copied().collect();
         sequences.sort_by_cached_key(|&sequence| {
-            let others = || self.0.keys().filter(move |&&other| other != sequence);
+            let others = || self.reads.keys().filter(move |&&other| other != sequence);
             let dominated = others().filter(|&&other| self.dominates(sequence, other)).count() as isize;
             let dominating = others().filter(|&&other| self.dominates(other, sequence)).count() as isize;
             (dominating > 0, Reverse(dominated - dominating))
@@ -53,47 +65,42 @@ impl Graph {
 
 impl Explorer<'_> {
     pub fn run_paper(&mut self) -> Flow {
-        if self.worker == 0 {
-            self.begin()?;
-            self.search.atlas.lock().is_surveyed = true;
-        } else {
-            self.await_survey()?;
-        }
-        let mut graph = Graph::default();
+        self.begin_or_join()?;
+        let mut notes = Notes::default();
         loop {
-            // The stopping rule counts from each start, or a new start would end after one round.
-            let mut pairs = BTreeSet::new();
-            loop {
-                let before = (pairs.len(), self.search.book.lock().iter().count());
-                self.run_round(&mut graph, &mut pairs)?;
-                self.sweep(false, |_| false)?;
-                if (pairs.len(), self.search.book.lock().iter().count()) == before {
-                    break;
+            let before = (notes.pairs.len(), self.search.book.lock().iter().count());
+            self.run_round(&mut notes)?;
+            self.sweep(false, |_| false)?;
+            if (notes.pairs.len(), self.search.book.lock().iter().count()) == before {
+                if !self.search.settings.uses_whole_budget {
+                    return Ok(());
                 }
+                notes.pairs.clear();
+                self.go_to(0)?;
             }
-            if !self.search.settings.uses_whole_budget {
-                return Ok(());
-            }
-            self.go_to(0)?;
         }
     }
 
-    fn run_round(&mut self, graph: &mut Graph, pairs: &mut BTreeSet<sungari_model::DefUse>) -> Flow {
+    fn run_round(&mut self, notes: &mut Notes) -> Flow {
         for recipe in self.search.book.lock().iter() {
-            graph.add(recipe.number, &recipe.trace);
+            notes.graph.add(recipe.number, &recipe.trace);
         }
-        for sequence in graph.order() {
+        for sequence in notes.graph.order() {
             let form = self.search.book.lock()[sequence].form.clone();
-            let mut stack = Vec::new();
-            self.run_sequence(sequence, &form, graph, pairs, &mut stack)?;
-            if graph.dominates(sequence, sequence) {
-                self.run_sequence(sequence, &form, graph, pairs, &mut stack)?;
+            self.run_sequence(sequence, &form, notes)?;
+            if notes.graph.dominates(sequence, sequence) {
+                self.run_sequence(sequence, &form, notes)?;
             }
+            // The variants push taints of their own, but each is popped once a round.
             let mut popped = BTreeSet::new();
-            while let Some((edge, fields)) = stack.pop() {
-                for variant in self.variants(sequence, &form, &fields, &mut popped) {
-                    if !self.search.ledger.lock().coverage.has(edge) {
-                        self.run_sequence(sequence, &variant, graph, pairs, &mut stack)?;
+            while let Some(taint) = notes.taints.pop() {
+                if !popped.insert((taint.edge, taint.field.clone())) {
+                    continue;
+                }
+                let is_first = popped.iter().filter(|(_, field)| *field == taint.field).count() == 1;
+                for text in self.variants(sequence, &taint, is_first) {
+                    if !self.search.ledger.lock().coverage.has(taint.edge) {
+                        self.run_sequence(sequence, &form.with(&taint.field, &text), notes)?;
                     }
                 }
             }
@@ -101,75 +108,72 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Pushes the other side of each tainted branch, with the fields behind its taint.
-    fn run_sequence(
-        &mut self,
-        sequence: usize,
-        form: &Form,
-        graph: &mut Graph,
-        pairs: &mut BTreeSet<sungari_model::DefUse>,
-        stack: &mut Vec<(Edge, Vec<String>)>,
-    ) -> Flow {
-        let Submission::Clicked { observation, .. } = self.submit(form, Effort::Approving, &mut accept)? else {
-            return Ok(());
-        };
-        for attempt in self.attempts(&observation) {
-            graph.add(sequence, &attempt.trace);
-            pairs.extend(&attempt.trace.def_use);
-            for branch in &attempt.trace.branches {
-                let (edge, fields) =
-                    (branch.edge().opposite(), self.fields_behind(sequence, branch.comparison.taint()));
-                if !fields.is_empty()
-                    && !self.search.ledger.lock().coverage.has(edge)
-                    && !stack.iter().any(|(known, _)| *known == edge)
-                {
-                    stack.push((edge, fields));
-                }
+    fn run_sequence(&mut self, sequence: usize, form: &Form, notes: &mut Notes) -> Flow {
+        if let Submission::Clicked { observation, .. } = self.submit(form, Effort::Approving, &mut accept)? {
+            for trace in self.attempts(&observation).into_iter().map(|attempt| &attempt.trace) {
+                notes.graph.add(sequence, trace);
+                notes.pairs.extend(&trace.def_use);
+                let is_open = |branch: &&Branch| !self.search.ledger.lock().coverage.has(branch.edge().opposite());
+                notes
+                    .taints
+                    .extend(trace.branches.iter().filter(is_open).flat_map(|branch| self.taints(sequence, branch)));
             }
         }
         // A transaction may have brought a new element.
         self.survey()
     }
 
-    fn fields_behind(&self, sequence: usize, taint: Taint) -> Vec<String> {
+    /// Follows a branch's taint back to the arguments, and through the parameter relations to the fields.
+    fn taints(&self, sequence: usize, branch: &Branch) -> Vec<Taint> {
         let book = self.search.book.lock();
-        let (recipe, slots) = (&book[sequence], book[sequence].slots());
-        let leaves = taint
-            .inputs()
-            .flat_map(|input| recipe.layout.leaves_behind(input, |leaf| recipe.samples[0].data[leaf].clone()));
-        leaves.flat_map(|leaf| recipe.sources[leaf].fields()).map(|field| slots[field].key.clone()).collect()
+        let (recipe, slots, comparison) = (&book[sequence], book[sequence].slots(), &branch.comparison);
+        let mut taints = Vec::new();
+        for (taint, other) in [(comparison.left_taint, comparison.right), (comparison.right_taint, comparison.left)] {
+            let behind = |input| recipe.layout.leaves_behind(input, |leaf| recipe.samples[0].data[leaf].clone());
+            for source in taint.inputs().flat_map(behind).map(|leaf| &recipe.sources[leaf]) {
+                let compared_with = match source {
+                    Source::Number { terms, .. } if let [(_, factor)] = terms[..] => {
+                        I256::try_from(other).ok().and_then(|other| other.checked_mul(number::ONE)?.checked_div(factor))
+                    }
+                    _ => None,
+                };
+                let edge = branch.edge().opposite();
+                taints.extend(source.fields().into_iter().map(|field| Taint {
+                    edge,
+                    field: slots[field].key.clone(),
+                    compared_with,
+                }));
+            }
+        }
+        taints
     }
 
-    /// The sequences that differ from the representative in one of these fields. Each field is varied once a round.
-    fn variants(
-        &mut self,
-        sequence: usize,
-        form: &Form,
-        fields: &[String],
-        popped: &mut BTreeSet<String>,
-    ) -> Vec<Form> {
-        let mut variants = Vec::new();
-        let slots = self.search.book.lock()[sequence].slots();
-        for slot in slots.iter().filter(|slot| fields.contains(&slot.key) && popped.insert(slot.key.clone())) {
-            let book = self.search.book.lock();
-            let mut texts: Vec<_> =
-                book[sequence].samples.iter().take(8).map(|sample| slot.text_in(sample).to_owned()).collect();
-            drop(book);
-            // A count that is too large for any holding, as the inference may have sent none.
-            texts.extend(
-                slot.field
-                    .number(&slot.default)
-                    .map(|value| slot.field.text(value * alloy_primitives::I256::unchecked_from(100_000)))
-                    .filter(|_| !slot.field.is_discrete()),
-            );
+    /// The paper leaves the variants' values open. Ours are the value compared with and its neighbours and, once a
+    /// round for each field, those of the inference and some random ones.
+    fn variants(&mut self, sequence: usize, taint: &Taint, is_first: bool) -> Vec<String> {
+        let book = self.search.book.lock();
+        let Some(slot) = book[sequence].slots().into_iter().find(|slot| slot.key == taint.field) else {
+            return Vec::new();
+        };
+        let known: Vec<_> =
+            book[sequence].samples.iter().take(KNOWN_VARIANTS).map(|sample| slot.text_in(sample).to_owned()).collect();
+        drop(book);
+        let around = |value: I256| [value, value.saturating_add(number::ONE), value.saturating_sub(number::ONE)];
+        let mut texts: Vec<_> = taint
+            .compared_with
+            .into_iter()
+            .flat_map(around)
+            .filter(|value| !value.is_negative())
+            .map(|value| slot.field.text(value))
+            .collect();
+        if is_first {
+            texts.extend(known);
             texts.extend(
                 (0..RANDOM_VARIANTS).map(|_| self.with_context(|context, random| context.any(&slot.field, random))),
             );
-            let mut seen = BTreeSet::from([slot.default.clone()]);
-            variants.extend(
-                texts.into_iter().filter(|text| seen.insert(text.clone())).map(|text| form.with(&slot.key, &text)),
-            );
         }
-        variants
+        let mut seen = BTreeSet::from([slot.default]);
+        texts.retain(|text| seen.insert(text.clone()));
+        texts
     }
 }

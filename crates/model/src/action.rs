@@ -11,6 +11,10 @@ pub enum Action {
     Click {
         target: Target,
     },
+    /// Clicks, and clicks again while the wallet still shows the first request.
+    DoubleClick {
+        target: Target,
+    },
     /// Replaces the content of a field, or moves a slider.
     Fill {
         target: Target,
@@ -35,6 +39,8 @@ pub enum Action {
         url: String,
     },
     Reload,
+    /// Reloads with no cookies and no page storage, as in another browser.
+    CleanReload,
     /// Prepares the answer to one `confirm` or `prompt` of the next page action. Unprepared ones are accepted.
     Answer {
         accept: bool,
@@ -44,13 +50,20 @@ pub enum Action {
     Decide {
         fate: Fate,
     },
+    /// Ends the pending transaction or, for a reorganisation, undoes the last mined one.
+    Resolve {
+        ending: Ending,
+    },
     /// Connects the site from the wallet's side.
     Connect,
     SwitchAccount {
         account: usize,
     },
+    /// With `stay`, the user refuses when the page asks to switch back.
     SwitchChain {
         id: u64,
+        #[serde(default)]
+        stay: bool,
     },
     /// Runs the page's timers and mines nothing.
     Wait {
@@ -71,6 +84,25 @@ pub enum Action {
 pub enum Fate {
     Mined,
     Rejected,
+    /// The page's estimates and trial calls of it revert. If the page sends it all the same, it reverts when mined.
+    EstimateFails,
+    /// It reverts when mined, because the wallet gave it too little gas.
+    Reverted,
+    /// It waits in the pool until an [`Action::Resolve`].
+    Pending,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Mined,
+    Dropped,
+    /// The same call with a higher fee takes its nonce.
+    SpedUp,
+    /// An empty transfer to oneself takes its nonce.
+    Cancelled,
+    /// A longer branch without it replaces its block.
+    Reorganised,
 }
 
 /// A list of actions from a fresh start.
@@ -87,6 +119,7 @@ impl Action {
     pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Click { target }
+            | Self::DoubleClick { target }
             | Self::Fill { target, .. }
             | Self::Choose { target, .. }
             | Self::Check { target, .. } => Some(target),
@@ -118,9 +151,22 @@ impl fmt::Display for Action {
             Self::Answer { text: Some(text), .. } => write!(formatter, "answer the next dialog with {text:?}"),
             Self::Decide { fate: Fate::Mined } => write!(formatter, "confirm the next transaction"),
             Self::Decide { fate: Fate::Rejected } => write!(formatter, "reject the next transaction"),
+            Self::Decide { fate: Fate::EstimateFails } => write!(formatter, "let the next transaction's estimate fail"),
+            Self::Decide { fate: Fate::Reverted } => write!(formatter, "let the next transaction revert when mined"),
+            Self::Decide { fate: Fate::Pending } => write!(formatter, "leave the next transaction pending"),
+            Self::Resolve { ending: Ending::Mined } => write!(formatter, "mine the pending transaction"),
+            Self::Resolve { ending: Ending::Dropped } => write!(formatter, "drop the pending transaction"),
+            Self::Resolve { ending: Ending::SpedUp } => write!(formatter, "speed the pending transaction up"),
+            Self::Resolve { ending: Ending::Cancelled } => write!(formatter, "cancel the pending transaction"),
+            Self::Resolve { ending: Ending::Reorganised } => write!(formatter, "reorganise the last transaction away"),
+            Self::DoubleClick { target } => write!(formatter, "double-click {target}"),
+            Self::CleanReload => write!(formatter, "open the page in a clean profile"),
             Self::Connect => write!(formatter, "connect the site from the wallet"),
             Self::SwitchAccount { account } => write!(formatter, "switch to account {account}"),
-            Self::SwitchChain { id } => write!(formatter, "switch to chain {id}"),
+            Self::SwitchChain { id, stay: false } => write!(formatter, "switch to chain {id}"),
+            Self::SwitchChain { id, stay: true } => {
+                write!(formatter, "switch to chain {id}, and refuse to switch back")
+            }
             Self::Wait { milliseconds } => write!(formatter, "wait {milliseconds} ms"),
             Self::Jump { seconds } => write!(formatter, "let {seconds} s pass"),
             Self::Mine { blocks } => write!(formatter, "mine {blocks} blocks"),

@@ -2,16 +2,24 @@
 
 mod action;
 mod coverage;
+mod episode;
+mod finding;
+mod kind;
 mod observation;
 mod page;
 mod relation;
 mod taint;
 mod trace;
 
-pub use action::{Action, Fate, Scenario};
+pub use action::{Action, Ending, Fate, Scenario};
 pub use coverage::{Coverage, Edge, Miss, Stats};
-pub use observation::{Dialog, DialogKind, Effect, Execution, Observation, PageError, Purpose, TextChange};
-pub use page::{Control, ControlKind, Hints, Page, Target};
+pub use episode::{Episode, Trail};
+pub use finding::{Case, Finding, Probe, Screenshot};
+pub use kind::{Kind, Severity};
+pub use observation::{
+    Circumstance, Dialog, DialogKind, Effect, Execution, Observation, PageError, Purpose, TextChange,
+};
+pub use page::{Control, ControlKind, Hints, MARKUP, Page, Target};
 pub use relation::{Relation, Transform};
 pub use taint::{Input, Taint};
 pub use trace::{

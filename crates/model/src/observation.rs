@@ -17,6 +17,8 @@ pub struct Observation {
     pub methods: Vec<String>,
     /// The contract code that the page ran, in order.
     pub executions: Vec<Execution>,
+    /// How many messages the wallet signed while it was on another chain than the DApp's.
+    pub foreign_signatures: usize,
 }
 
 /// Whether an action could be done. A page that refuses or hangs is a result, not an error.
@@ -66,6 +68,20 @@ pub struct PageError {
 pub struct Execution {
     pub purpose: Purpose,
     pub trace: Arc<Trace>,
+    pub circumstance: Circumstance,
+}
+
+/// What an oracle must know before it blames the DApp for an outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Circumstance {
+    #[default]
+    Plain,
+    /// A fate decided the outcome. It counts for no coverage.
+    Forced,
+    /// It ran on another chain than the DApp's.
+    OtherChain,
+    /// It ran out of the gas that the page had set, and would have succeeded with more.
+    Starved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// An inert tag that free text carries, so that it is there when some later state shows that text.
+pub const MARKUP: &str = "<xq>";
+
 /// What a person sees at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Page {
@@ -12,6 +15,9 @@ pub struct Page {
     pub controls: Vec<Control>,
     /// The names that the page has looked up in its URL's query.
     pub parameters: Vec<String>,
+    /// Whether [`MARKUP`] has become an element.
+    #[serde(default)]
+    pub has_markup: bool,
 }
 
 impl Page {
@@ -53,6 +59,9 @@ fn is_zero(index: &usize) -> bool {
 impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} {:?}", self.role, self.name)?;
+        if self.name.is_empty() && !self.within.is_empty() {
+            write!(formatter, " in {}", self.within)?;
+        }
         if self.index > 0 { write!(formatter, " (no. {})", self.index + 1) } else { Ok(()) }
     }
 }

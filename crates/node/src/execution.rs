@@ -105,7 +105,7 @@ impl Executor<'_> {
             return Err(Error::invalid("Invalid \"to\" address."));
         }
         match self.wallet.fates.pop_front().unwrap_or(Fate::Mined) {
-            Fate::Mined => Ok(request.without_nonce()),
+            Fate::Mined | Fate::EstimateFails | Fate::Reverted | Fate::Pending => Ok(request.without_nonce()),
             Fate::Rejected => {
                 self.record_unsent(request.query.call);
                 Err(Error::Rejected)
@@ -153,7 +153,7 @@ impl Executor<'_> {
 
     fn record(&mut self, purpose: Purpose, trace: Arc<Trace>) {
         if self.route != Route::Setup {
-            self.executions.push(Execution { purpose, trace });
+            self.executions.push(Execution { purpose, trace, circumstance: Default::default() });
         }
     }
 }

@@ -205,7 +205,7 @@ impl Stage {
             Action::Decide { fate } => node.decide(fate),
             Action::Connect => node.connect(),
             Action::SwitchAccount { account } => node.switch_account(account),
-            Action::SwitchChain { id } => node.switch_chain(id),
+            Action::SwitchChain { id, .. } => node.switch_chain(id),
             Action::Mine { blocks } => node.chain_mut().mine(blocks),
             Action::Jump { seconds } => {
                 let chain = node.chain_mut();

@@ -5,7 +5,6 @@ mod opening;
 mod prove;
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use sungari_chain::Simulator;
 use sungari_model::Action;
@@ -35,13 +34,10 @@ impl Explorer<'_> {
             Planner::new(search.catalog.clone(), search.proofs.clone(), self.accounts().to_vec(), self.random.u64(..));
         let mut guide = Guide { planner, simulator: Simulator::new(&search.origin), swept: BTreeSet::new() };
         self.offer_words(&mut guide);
+        self.begin_or_join()?;
+        guide.swept.insert((0, 0));
         if self.worker == 0 {
-            self.begin()?;
-            guide.swept.insert((0, 0));
-            search.atlas.lock().is_surveyed = true;
             self.play_opening(&mut guide)?;
-        } else {
-            self.await_survey()?;
         }
         let mut barren = 0;
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
@@ -55,15 +51,6 @@ impl Explorer<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The first survey is one line of thought, so the other workers start where it began.
-    pub fn await_survey(&mut self) -> Flow {
-        while !self.search.atlas.lock().is_surveyed {
-            self.check_budget()?;
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        self.go_to(0)
     }
 
     /// Returns whether there was a plan.

@@ -179,7 +179,7 @@ impl Explorer<'_> {
             void_trials(&mut book, form, observation);
         }
         let mut numbers = Vec::new();
-        for Execution { purpose, trace } in attempts {
+        for Execution { purpose, trace, .. } in attempts {
             let function = search.catalog.function(trace);
             let (layout, sample) = sample(form, trace, &function, Some(&trace.call.from) == account);
             let number = match book.find(form, trace, &function, &layout, &sample) {

@@ -6,6 +6,8 @@ mod learn;
 mod menus;
 
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use sungari_model::{Control, ControlKind, DialogKind, Observation, Page};
 
@@ -27,8 +29,22 @@ pub struct Lead {
 }
 
 impl Explorer<'_> {
+    /// The first survey is one line of thought, so the other workers wait for it, and start where it began.
+    pub fn begin_or_join(&mut self) -> Flow {
+        if self.worker == 0 {
+            self.begin()?;
+            self.search.atlas.lock().is_surveyed = true;
+            return Ok(());
+        }
+        while !self.search.atlas.lock().is_surveyed {
+            self.check_budget()?;
+            thread::sleep(Duration::from_millis(5));
+        }
+        self.go_to(0)
+    }
+
     /// Gets into the app, and makes that the first waypoint and the first view.
-    pub fn begin(&mut self) -> Flow {
+    fn begin(&mut self) -> Flow {
         self.enter()?;
         self.mark_waypoint(None, None, true);
         self.search.atlas.lock().add_view(Vec::new(), self.stage.page());

@@ -1,0 +1,73 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Kind, PageError, Scenario, Severity, Trace};
+
+/// A bug that has shown again from a fresh start.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Made from the kind and the cause, so that it is the same in every run.
+    pub id: String,
+    pub kind: Kind,
+    pub severity: Severity,
+    /// What tells this bug from others of its kind. Empty where a page has at most one.
+    pub cause: String,
+    pub title: String,
+    pub expected: String,
+    pub happened: String,
+    /// The actions by which a person can see it.
+    pub steps: Vec<Action>,
+    /// The other functions that it was met with.
+    pub also_in: Vec<String>,
+    pub case: Case,
+    /// The call that it is about.
+    pub trace: Option<Arc<Trace>>,
+    pub error: Option<PageError>,
+    pub screenshots: Vec<Screenshot>,
+}
+
+/// An experiment that can be run again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    /// From a fresh start to the state in which the experiment begins.
+    pub scenario: Scenario,
+    /// From a fresh start to a connected page, for a clean profile.
+    pub entry: Vec<Action>,
+    /// From a loaded page to a transaction, the click that sends it last. Empty for [`Probe::Watch`].
+    pub steps: Vec<Action>,
+    pub probe: Probe,
+}
+
+/// What an experiment changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Probe {
+    /// Nothing: the scenario itself shows the bug.
+    Watch,
+    Rejected,
+    EstimateFails,
+    Reverted,
+    Dropped,
+    SpedUp,
+    Cancelled,
+    Reorganised,
+    DoubleClick,
+    OtherChain,
+    OtherAccount,
+    /// The page long after the transaction, against a reload.
+    AfterTransaction,
+    /// The page long after an account switch, against a reload.
+    AfterSwitch,
+    /// Numbers as people type them.
+    Typing,
+    /// The amounts that the page fills in itself.
+    Maximum,
+}
+
+#[derive(Clone, Debug)]
+pub struct Screenshot {
+    /// A word or two that can be part of a file name, such as `before` or `success-twin`.
+    pub name: String,
+    pub png: Vec<u8>,
+}
