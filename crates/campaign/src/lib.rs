@@ -1,12 +1,14 @@
 //! The loop of a run: starts the workers, watches them, and gathers what they learnt.
 
 use std::collections::BTreeSet;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 use sungari_artifacts::Artifacts;
 use sungari_explore::{Results, Search};
 use sungari_model::{Coverage, Stats};
@@ -14,18 +16,31 @@ use sungari_node::Node;
 use sungari_stage::Stage;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
+const STOP_CHECK: Duration = Duration::from_millis(10);
 
 pub struct Campaign {
     pub search: sungari_explore::Settings,
     pub stage: sungari_stage::Settings,
     pub workers: usize,
+    /// How long the workers get to end, once the search should stop. One whose browser is stuck is then left behind.
+    pub grace: Duration,
 }
 
 pub struct Outcome {
     pub results: Results,
     pub blocked_hosts: Vec<String>,
     /// Why the run ended early, after it had got somewhere.
-    pub interruption: Option<anyhow::Error>,
+    pub interruption: Option<Error>,
+    /// Why workers dropped out while the others went on.
+    pub losses: Vec<Error>,
+}
+
+enum Ending {
+    Done,
+    /// It failed after it was told to stop, which also breaks off a page that is loading.
+    CutShort(Error),
+    Failed(Error),
+    Panicked,
 }
 
 impl Campaign {
@@ -36,59 +51,88 @@ impl Campaign {
         artifacts: Arc<Artifacts>,
         mut on_progress: impl FnMut(Stats, &Coverage),
     ) -> Result<Outcome> {
-        // The first worker leads the survey and decides when nothing more is being learnt, so the others end with it.
-        let is_over = Arc::new(AtomicBool::new(false));
-        let (over, should_stop) = (is_over.clone(), self.search.should_stop.clone());
-        self.search.should_stop = Arc::new(move || over.load(Ordering::Relaxed) || should_stop());
-        let search = Search::new(self.search, artifacts, node.chain().state().clone());
-
-        let (mut failure, mut blocked_hosts) = (None, BTreeSet::new());
-        thread::scope(|scope| {
-            let (sender, endings) = mpsc::channel();
-            for worker in 0..self.workers {
-                let (search, is_over, sender) = (&search, &is_over, sender.clone());
-                let (node, settings) = (node.clone(), self.stage.clone());
-                scope.spawn(move || {
-                    let _ending = Ending(Some(is_over).filter(|_| worker == 0));
-                    let ending = match Stage::new(node, settings) {
-                        Ok(mut stage) => (search.work(&mut stage, worker), stage.blocked_hosts()),
-                        Err(error) => (Err(error), Vec::new()),
-                    };
-                    sender.send((worker, ending)).map_err(|_| anyhow!("the campaign outlives its workers"))
-                });
-            }
-            drop(sender);
-            loop {
-                match endings.recv_timeout(PROGRESS_PERIOD) {
-                    Ok((worker, (outcome, hosts))) => {
-                        blocked_hosts.extend(hosts);
-                        if let Some(error) = outcome.err().filter(|_| worker == 0) {
-                            failure = Some(error);
-                        }
-                    }
-                    Err(mpsc::RecvTimeoutError::Timeout) => {
-                        let (stats, coverage) = search.progress();
-                        on_progress(stats, &coverage);
-                    }
-                    Err(mpsc::RecvTimeoutError::Disconnected) => break,
-                }
-            }
+        let (is_over, should_stop) = (Arc::new(AtomicBool::new(false)), self.search.should_stop.clone());
+        self.search.should_stop = Arc::new({
+            let (is_over, should_stop) = (is_over.clone(), should_stop.clone());
+            move || is_over.load(Ordering::Relaxed) || should_stop()
         });
-        let results = search.results();
-        match failure {
-            Some(error) if results.stats.transactions == 0 => Err(error),
-            interruption => Ok(Outcome { results, blocked_hosts: blocked_hosts.into_iter().collect(), interruption }),
+        let search = Arc::new(Search::new(self.search, artifacts, node.chain().state().clone()));
+
+        let (sender, receiver) = mpsc::channel();
+        for worker in 0..self.workers {
+            let (search, node, settings, sender) = (search.clone(), node.clone(), self.stage.clone(), sender.clone());
+            // Nobody listens to a worker that was left behind.
+            let job = move || drop(sender.send((worker, work(&search, node, settings, worker))));
+            let started = thread::Builder::new().name(format!("worker {}", worker + 1)).spawn(job);
+            started
+                .inspect_err(|_| is_over.store(true, Ordering::Relaxed))
+                .context("cannot start a worker; ask for fewer with --workers")?;
         }
+        drop(sender);
+
+        let (mut endings, mut blocked_hosts) = (Vec::new(), BTreeSet::new());
+        let (mut shown, mut stopped) = (Instant::now(), None);
+        while !should_stop() || stopped.get_or_insert_with(Instant::now).elapsed() < self.grace {
+            match receiver.recv_timeout(STOP_CHECK) {
+                Ok((worker, (ending, hosts))) => {
+                    // The first worker leads the survey and decides when nothing more is being learnt, so the others
+                    // end with it. A panic may have left what they share half changed.
+                    is_over.fetch_or(worker == 0 || matches!(ending, Ending::Panicked), Ordering::Relaxed);
+                    endings.push((worker, ending));
+                    blocked_hosts.extend(hosts);
+                }
+                Err(RecvTimeoutError::Timeout) if shown.elapsed() < PROGRESS_PERIOD => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    let (stats, coverage) = search.progress();
+                    on_progress(stats, &coverage);
+                    shown = Instant::now();
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        conclude(search.results(), blocked_hosts.into_iter().collect(), endings)
     }
 }
 
-/// Raises a flag when its worker ends, however it ends.
-struct Ending<'a>(Option<&'a Arc<AtomicBool>>);
+/// One worker's whole life, and the hosts that its page was refused. Its browser has ended when this returns.
+fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize) -> (Ending, Vec<String>) {
+    let (should_stop, mut blocked_hosts) = (settings.should_stop.clone(), Vec::new());
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        let mut stage = Stage::new(node, settings)?;
+        let outcome = search.work(&mut stage, worker);
+        blocked_hosts = stage.blocked_hosts();
+        outcome
+    }));
+    let ending = match outcome {
+        Ok(Ok(())) => Ending::Done,
+        Ok(Err(error)) if should_stop() => Ending::CutShort(error),
+        Ok(Err(error)) => Ending::Failed(error),
+        Err(_) => Ending::Panicked,
+    };
+    (ending, blocked_hosts)
+}
 
-impl Drop for Ending<'_> {
-    fn drop(&mut self) {
-        if let Some(flag) = self.0 {
-            flag.store(true, Ordering::Relaxed);
+fn conclude(results: Results, blocked_hosts: Vec<String>, endings: Vec<(usize, Ending)>) -> Result<Outcome> {
+    let got_nowhere = results.coverage.blocks.is_empty();
+    let (mut interruption, mut losses) = (None, Vec::new());
+    for (worker, ending) in endings {
+        let number = worker + 1;
+        match ending {
+            Ending::Panicked => {
+                interruption = Some(anyhow!(
+                    "worker {number} crashed. This is a bug in Sungari: please report it, with the seed and the message above."
+                ))
+            }
+            Ending::Failed(error) if worker == 0 => interruption = interruption.or(Some(error)),
+            Ending::Failed(error) => losses.push(error.context(format!("worker {number} dropped out"))),
+            Ending::CutShort(error) if worker == 0 && got_nowhere => {
+                interruption = interruption.or(Some(error));
+            }
+            Ending::CutShort(_) | Ending::Done => {}
         }
+    }
+    match interruption {
+        Some(error) if results.stats.transactions == 0 => Err(error),
+        interruption => Ok(Outcome { results, blocked_hosts, interruption, losses }),
     }
 }

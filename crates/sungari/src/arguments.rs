@@ -1,4 +1,3 @@
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -6,7 +5,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Tests an Ethereum DApp by itself, through its real page.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "Start with `sungari demo`. The exit status is 2 if a run could not be done.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -35,19 +34,19 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t = Strategy::Guided)]
     pub strategy: Strategy,
     /// Drives every random choice, the page's included [default: a new one]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// How long the whole command may take, such as 60s or 5m [default: until nothing more is learnt, 5m at most]
     #[arg(long, value_parser = duration)]
     pub time: Option<Duration>,
     /// Stop after this many page actions
-    #[arg(long)]
-    pub max_actions: Option<NonZero<u64>>,
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub max_actions: Option<u64>,
     /// Browsers to run side by side [default: from the cores]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub workers: Option<u16>,
     /// The folder for the outputs
-    #[arg(long, default_value = "sungari-out")]
+    #[arg(long, value_name = "DIR", default_value = "sungari-out")]
     pub out: PathBuf,
     /// Use nothing from an earlier run
     #[arg(long)]
@@ -70,9 +69,19 @@ pub enum Strategy {
     Random,
 }
 
+impl Strategy {
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("no strategy is hidden").get_name().to_owned()
+    }
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("write a whole number from 1 up")
+}
+
 /// A bare number counts seconds.
-fn duration(text: &str) -> Result<Duration, String> {
+fn duration(text: &str) -> Result<Duration, &'static str> {
     let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
     let is_sensible = |time: &Duration| !time.is_zero() && time.as_secs() <= 365 * 86_400;
-    parsed.ok().filter(is_sensible).ok_or_else(|| "write a time such as 60s or 5m".to_owned())
+    parsed.ok().filter(is_sensible).ok_or("write a time such as 60s or 5m")
 }

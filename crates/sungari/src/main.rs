@@ -1,14 +1,21 @@
 //! The command line. Results go to stdout, and all else to stderr.
 
 mod arguments;
+mod codes;
+mod contact;
 mod demo;
+mod limit;
 mod progress;
 mod run;
+mod settings;
+mod terminal;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
+use anyhow::{Context, Result};
 use clap::Parser;
+use tempfile::TempDir;
 
 use crate::arguments::{Arguments, Command};
 
@@ -18,15 +25,21 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let outcome = match Arguments::parse().command {
-        Command::Run { dir, options } => run::run(&dir, &options, started),
-        Command::Demo { options } => demo::unpack().and_then(|dir| run::run(dir.path(), &options, started)),
-    };
-    match outcome {
+    match execute(Arguments::parse().command, started) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", progress::printable(&format!("{error:#}")));
+            terminal::say(format!("error: {error:#}").trim_end());
             ExitCode::from(2)
         }
+    }
+}
+
+fn execute(command: Command, started: Instant) -> Result<()> {
+    // All temporary files go below one folder, so that those of a worker that was left behind are removed too.
+    let temporary = TempDir::with_prefix("sungari-").context("cannot make a temporary folder; check TMPDIR")?;
+    let _ = tempfile::env::override_temp_dir(temporary.path());
+    match command {
+        Command::Run { dir, options } => run::run(&dir, &options, started),
+        Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started),
     }
 }

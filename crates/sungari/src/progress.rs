@@ -1,43 +1,65 @@
-use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
-use sungari_model::Stats;
+use indicatif::{ProgressBar, ProgressStyle};
+use sungari_artifacts::Artifacts;
+use sungari_chain::State;
+use sungari_model::{Coverage, Stats};
+use sungari_report::BranchCounter;
+
+use crate::codes;
+use crate::terminal::say;
 
 const PLAIN_PERIOD: Duration = Duration::from_secs(5);
 
 /// One live line on a terminal, and a plain line now and then elsewhere.
-pub struct Progress {
+pub struct Progress<'a> {
+    origin: &'a State,
+    artifacts: &'a Artifacts,
+    /// With the number of codes that it was made for, which grows when the page deploys a contract.
+    counter: Option<(usize, BranchCounter)>,
     bar: Option<ProgressBar>,
     started: Instant,
     last_line: Instant,
 }
 
-impl Progress {
-    pub fn new(started: Instant, may_redraw: bool) -> Self {
-        let bar = (may_redraw && stderr().is_terminal()).then(ProgressBar::new_spinner);
-        Self { bar, started, last_line: Instant::now() }
+impl<'a> Progress<'a> {
+    pub fn new(origin: &'a State, artifacts: &'a Artifacts, started: Instant, may_redraw: bool) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
+        let bar = Some(ProgressBar::new_spinner().with_style(style)).filter(|bar| may_redraw && !bar.is_hidden());
+        Self { origin, artifacts, counter: None, bar, started, last_line: Instant::now() }
     }
 
-    pub fn show(&mut self, stats: Stats, count_branches: impl FnOnce() -> (usize, usize)) {
+    pub fn show(&mut self, Stats { actions, transactions }: Stats, coverage: &Coverage) {
         if self.bar.is_none() && self.last_line.elapsed() < PLAIN_PERIOD {
             return;
         }
         self.last_line = Instant::now();
-        let (Stats { actions, transactions }, (covered, all)) = (stats, count_branches());
+        let (covered, all) = self.count_branches(coverage);
         let seconds = self.started.elapsed().as_secs_f64();
         let rate = actions as f64 / seconds;
         let line = format!(
-            "{seconds:.0} s: {covered} of {all} branches, {transactions} transactions, {actions} actions ({rate:.0} a second)"
+            "{seconds:.0} s: {covered} of {all} branches, {transactions} transactions, {actions} actions \
+             ({rate:.0} a second)"
         );
         match &self.bar {
-            Some(bar) => bar.set_message(line),
-            None => eprintln!("{line}"),
+            Some(bar) => {
+                bar.set_message(line);
+                bar.tick();
+            }
+            None => say(&line),
         }
+    }
+
+    fn count_branches(&mut self, coverage: &Coverage) -> (usize, usize) {
+        let codes = codes::of_run(self.origin, coverage);
+        self.counter.take_if(|(count, _)| *count != codes.len());
+        let (_, counter) =
+            self.counter.get_or_insert_with(|| (codes.len(), BranchCounter::new(&codes, self.artifacts)));
+        counter.count(coverage)
     }
 }
 
-impl Drop for Progress {
+impl Drop for Progress<'_> {
     fn drop(&mut self) {
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();
@@ -45,7 +67,11 @@ impl Drop for Progress {
     }
 }
 
-/// Text from a page or a command must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
+/// Shows a terminal that `work` is going on.
+pub fn during<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(Duration::from_millis(250));
+    let result = work();
+    spinner.finish_and_clear();
+    result
 }

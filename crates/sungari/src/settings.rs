@@ -1,0 +1,68 @@
+//! Turns the flags and the project into the settings of a campaign.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
+
+use sungari_campaign::Campaign;
+use sungari_explore as explore;
+use sungari_project::{Config, FirstStep, Project, Search};
+
+use crate::arguments::{Options, Strategy};
+use crate::limit::Limit;
+use crate::terminal::say;
+
+pub fn campaign(options: &Options, config: &Config, project: &Project, browser: PathBuf, limit: &Limit) -> Campaign {
+    let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+    let search = explore::Settings {
+        strategy: match options.strategy {
+            Strategy::Guided => explore::Strategy::Guided,
+            Strategy::Paper => explore::Strategy::Paper,
+            Strategy::Random => explore::Strategy::Random,
+        },
+        seed,
+        accounts: project.node.accounts()[..config.search.accounts].to_vec(),
+        max_actions: options.max_actions,
+        uses_whole_budget: options.time.is_some() || options.max_actions.is_some(),
+        hints: hints(&config.search),
+        should_stop: limit.should_stop(),
+        log: options.verbose.then(log),
+    };
+    let stage = sungari_stage::Settings {
+        browser,
+        network: project.fence_settings(),
+        inject: project.inject.clone(),
+        seed,
+        genesis_time: project.genesis_time,
+        real_clock: options.real_clock,
+        should_stop: limit.should_stop(),
+    };
+    Campaign { search, stage, workers: options.workers.map_or_else(default_workers, usize::from), grace: limit.grace() }
+}
+
+fn hints(search: &Search) -> explore::Hints {
+    let first = search.first.iter().cloned().map(|step| match step {
+        FirstStep::Click { control } => explore::FirstStep::Click { control },
+        FirstStep::Fill { field, text } => explore::FirstStep::Fill { field, text },
+        FirstStep::Open { url } => explore::FirstStep::Open { url },
+        FirstStep::Press { key } => explore::FirstStep::Press { key },
+    });
+    explore::Hints {
+        values: search.values.clone(),
+        avoid: search.avoid.clone(),
+        start_urls: search.start_urls.clone(),
+        first: first.collect(),
+    }
+}
+
+fn log() -> Arc<dyn Fn(&str) + Send + Sync> {
+    let started = Instant::now();
+    Arc::new(move |line| say(&format!("{:.3} {line}", started.elapsed().as_secs_f64())))
+}
+
+/// A worker waits for its browser and the browser for it, so each pair keeps about one core busy.
+fn default_workers() -> usize {
+    thread::available_parallelism().map_or(1, usize::from).min(16)
+}
