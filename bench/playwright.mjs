@@ -1,6 +1,6 @@
 // The baseline for transactions through a page: Playwright and anvil on one of the ledger fixtures, already built.
-// Usage: node bench/playwright.mjs FIXTURE_DIR COUNT
-// Prints { "transactions": n, "seconds": s } for the timed rounds.
+// Usage: node bench/playwright.mjs FIXTURE_DIR SECONDS
+// Prints { "transactions": n, "seconds": s } for the timed rounds, which go on until SECONDS have passed.
 
 import { join } from "node:path";
 import { withPage } from "./stack.mjs";
@@ -8,31 +8,34 @@ import { withPage } from "./stack.mjs";
 const WARM_UP_ROUNDS = 3;
 const PATIENCE_MILLISECONDS = 30_000;
 
-const [fixture, countText] = process.argv.slice(2);
-const count = Number(countText);
-if (!fixture || !Number.isInteger(count) || count < 1) {
-  console.error("Usage: node bench/playwright.mjs FIXTURE_DIR COUNT");
+const [fixture, secondsText] = process.argv.slice(2);
+const leastSeconds = Number(secondsText);
+if (!fixture || !(leastSeconds > 0)) {
+  console.error("Usage: node bench/playwright.mjs FIXTURE_DIR SECONDS");
   process.exit(2);
 }
 
-const seconds = await withPage(fixture, join(fixture, "dist"), async (page) => {
+const result = await withPage(fixture, join(fixture, "dist"), async (page) => {
   const amount = page.getByLabel("Amount");
   const send = page.getByRole("button", { name: "Send" });
   await page.getByRole("button", { name: "Connect" }).click();
   await waitForLines(page, "Connected", "Total: 0");
 
-  let total = 0;
-  let start = 0;
-  for (let round = 1; round <= WARM_UP_ROUNDS + count; round++) {
-    if (round === WARM_UP_ROUNDS + 1) start = performance.now();
-    total += round;
+  /** @param {number} round */
+  async function play(round) {
     await amount.fill(String(round));
     await send.click();
-    await waitForLines(page, `Confirmed ${round}`, `Total: ${total}`);
+    await waitForLines(page, `Confirmed ${round}`, `Total: ${(round * (round + 1)) / 2}`);
   }
-  return (performance.now() - start) / 1000;
+
+  for (let round = 1; round <= WARM_UP_ROUNDS; round++) await play(round);
+  const start = performance.now();
+  const elapsed = () => (performance.now() - start) / 1000;
+  let transactions = 0;
+  while (elapsed() < leastSeconds) await play(WARM_UP_ROUNDS + ++transactions);
+  return { transactions, seconds: elapsed() };
 });
-console.log(JSON.stringify({ transactions: count, seconds }));
+console.log(JSON.stringify(result));
 
 /**
  * Watches for changes, since Playwright's own waits poll and would add their delay to every round.

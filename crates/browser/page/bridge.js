@@ -6,7 +6,16 @@
  * @typedef {{ accounts: string[], chainId: string, networkVersion: string }} WalletState
  * @typedef {{ state: WalletState, events: { name: string, data: unknown }[] }} WalletNews
  * @typedef {{ local: [string, string][], session: [string, string][] }} Stored
- * @typedef {{ now: number, seed: number, realClock: boolean, wallet: WalletNews, storage: Stored | null }} Boot
+ */
+
+/**
+ * @typedef {object} Boot
+ * @property {number} now
+ * @property {number} seed
+ * @property {boolean} realClock
+ * @property {boolean} isFresh Whether Sungari asked for this document, and not the page before it.
+ * @property {WalletNews} wallet
+ * @property {Stored | null} storage
  */
 
 // Saved before the clock, or the DApp, replaces them.
@@ -49,7 +58,10 @@ const bridge = (() => {
   const binding = Reflect.get(window, "__sungariBinding");
 
   /** @param {object} message */
-  const tell = (message) => binding(real.stringify(message));
+  function tell(message) {
+    // JSON escapes half a surrogate pair, which no Rust string can hold.
+    binding(real.stringify(message).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd"));
+  }
 
   function flush() {
     tell({ kind: "requests", now: clock.now(), requests: queue });
@@ -66,7 +78,8 @@ const bridge = (() => {
     boot: () => real.parse(real.prompt("__sungariBoot") ?? "null"),
 
     /**
-     * Requests of one turn travel together. One with no route is answered once no script or style is on its way.
+     * Requests of one turn travel together. One with no route is answered once no script or style is on its way,
+     * with whether any has arrived since the last such answer.
      * @param {"wallet" | "network" | null} route
      * @param {unknown} request
      * @returns {Promise<any>}

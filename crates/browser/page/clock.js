@@ -2,31 +2,53 @@
 /* exported clock */
 
 const clock = (() => {
-  /** @typedef {{ due: number, period: number | null, depth: number, run: () => void }} Timer */
+  const LONGEST_POLL = 4100;
+  /** @typedef {{ id: number, due: number, period: number | null, isTick: boolean, run: () => void }} Timer */
   /** @type {Map<number, Timer>} */
   const timers = new Map();
   let now = 0;
   let lastId = 0;
-  let depth = 0;
+  let lastOldId = 0;
+  let hasty = 0;
   let reads = 0;
   let frames = 0;
+  let lastFrame = 0;
 
   // A page that spins until the time changes must get out of its loop.
   function read() {
-    if (++reads > 50_000) [now, reads] = [now + 1, 49_900];
+    if (++reads > 50_000) {
+      now++;
+      reads -= 100;
+    }
     return now;
   }
+
+  // Each timer costs real time, and a chain of them with no delay would stop the clock. So an action that keeps asking
+  // for short ones gets longer ones.
+  const shortestDelay = () => (hasty < 200 ? 0 : hasty < 300 ? 4 : 50);
 
   /**
    * @param {() => void} run
    * @param {unknown} delay
-   * @param {boolean} repeats
+   * @param {"once" | "interval" | "frame"} kind
    */
-  function schedule(run, delay, repeats) {
-    // As in the HTML standard, deeply nested timers wait 4 ms at least, so a chain of them cannot stop the time.
-    const wait = Math.max(Number(delay) | 0, repeats || depth > 5 ? 4 : 0);
-    timers.set(++lastId, { due: now + wait, period: repeats ? wait : null, depth: depth + 1, run });
+  function schedule(run, delay, kind = "once") {
+    const wait = Math.max(Number(delay) | 0, kind === "interval" ? 4 : shortestDelay());
+    if (wait <= 4) hasty++;
+    const period = kind === "interval" ? wait : null;
+    timers.set(++lastId, { id: lastId, due: now + wait, period, isTick: kind !== "once", run });
     return lastId;
+  }
+
+  /** @param {() => void} run */
+  function scheduleFrame(run) {
+    const frame = () => {
+      if (lastFrame !== now) frames++;
+      lastFrame = now;
+      run();
+    };
+    // An endless animation gets few frames, since each costs real time.
+    return schedule(frame, frames < 20 ? 16 : 200, "frame");
   }
 
   /** @param {unknown} id */
@@ -41,28 +63,35 @@ const clock = (() => {
       construct: (target, parts, subclass) => Reflect.construct(target, parts.length ? parts : [read()], subclass),
     });
     RealDate.prototype.constructor = realm.Date;
+    const formats = realm.Intl.DateTimeFormat.prototype;
+    wrap(formats, "formatToParts", (original, self, [date = read()]) => original.call(self, date));
+    const boundFormat = Object.getOwnPropertyDescriptor(formats, "format")?.get;
+    Object.defineProperty(formats, "format", {
+      get() {
+        const format = boundFormat?.call(this);
+        return (date = read()) => format(date);
+      },
+    });
   }
 
   /** @param {Realm} realm */
   function install(realm) {
     const origin = now;
-    /** @param {boolean} repeats */
-    const timer =
-      (repeats) =>
-      /** @type {(handler: TimerHandler, delay?: number, ...parameters: unknown[]) => number} */
-      (handler, delay, ...parameters) =>
-        schedule(() => (typeof handler === "function" ? handler.apply(realm, parameters) : realm.eval(handler)), delay, repeats);
+    /** @type {(handler: TimerHandler, parameters: unknown[]) => () => void} */
+    const task = (handler, parameters) => () =>
+      typeof handler === "function" ? handler.apply(realm, parameters) : realm.eval(handler);
     installDate(realm);
     realm.performance.now = () => read() - origin;
     Object.defineProperty(realm.performance, "timeOrigin", { value: origin });
     Object.assign(realm, {
-      setTimeout: timer(false),
-      setInterval: timer(true),
-      // An endless animation gets few frames, since each costs real time.
+      /** @type {(handler: TimerHandler, delay?: number, ...parameters: unknown[]) => number} */
+      setTimeout: (handler, delay, ...parameters) => schedule(task(handler, parameters), delay),
+      /** @type {(handler: TimerHandler, delay?: number, ...parameters: unknown[]) => number} */
+      setInterval: (handler, delay, ...parameters) => schedule(task(handler, parameters), delay, "interval"),
       /** @param {FrameRequestCallback} callback */
-      requestAnimationFrame: (callback) => schedule(() => (frames++, callback(now - origin)), frames < 20 ? 16 : 200, false),
+      requestAnimationFrame: (callback) => scheduleFrame(() => callback(now - origin)),
       /** @param {IdleRequestCallback} callback */
-      requestIdleCallback: (callback) => schedule(() => callback({ didTimeout: false, timeRemaining: () => 50 }), depth ? 50 : 1, false),
+      requestIdleCallback: (callback) => scheduleFrame(() => callback({ didTimeout: false, timeRemaining: () => 50 })),
       clearTimeout: cancel,
       clearInterval: cancel,
       cancelAnimationFrame: cancel,
@@ -70,9 +99,13 @@ const clock = (() => {
     });
     realm.AbortSignal.timeout = (delay) => {
       const controller = new realm.AbortController();
-      schedule(() => controller.abort(new realm.DOMException("signal timed out", "TimeoutError")), delay, false);
+      schedule(() => controller.abort(new realm.DOMException("signal timed out", "TimeoutError")), delay);
       return controller.signal;
     };
+    wrap(Reflect.get(realm, "scheduler"), "postTask", async (original, self, [callback, options]) => {
+      if (options?.delay) await new real.Promise((resolve) => schedule(() => resolve(null), options.delay));
+      return original.call(self, () => {}, { ...options, delay: 0 }).finally(work.beginPatiently("task")).then(callback);
+    });
   }
 
   return {
@@ -81,11 +114,16 @@ const clock = (() => {
 
     /** @param {number} time */
     advanceTo(time) {
-      [now, reads] = [Math.max(now, time), 0];
+      now = Math.max(now, time);
+      reads = 0;
     },
 
+    /** Whether this action has set a timer that is due soon, as a library that polls does. */
+    isWaiting: () => [...timers.values()].some(({ id, due }) => id > lastOldId && due <= now + LONGEST_POLL),
+
     beginAction() {
-      depth = frames = 0;
+      lastOldId = lastId;
+      hasty = frames = 0;
     },
 
     /**
@@ -93,9 +131,9 @@ const clock = (() => {
      * @param {number} limit
      */
     next(limit) {
-      /** @type {{ id: number, due: number } | null} */
+      /** @type {Timer | null} */
       let first = null;
-      for (const [id, { due }] of timers) if (due <= limit && (!first || due < first.due)) first = { id, due };
+      for (const timer of timers.values()) if (timer.due <= limit && (!first || timer.due < first.due)) first = timer;
       return first;
     },
 
@@ -106,7 +144,6 @@ const clock = (() => {
       // After a jump an interval fires once, and not once for each period that it missed.
       if (timer.period === null) timers.delete(id);
       else timer.due = now + timer.period;
-      depth = timer.depth;
       try {
         timer.run();
       } catch (error) {

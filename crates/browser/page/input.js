@@ -101,7 +101,10 @@ const input = (() => {
    * @returns {Promise<"done" | "missing" | "disabled">}
    */
   async function perform(action) {
-    if (!action.target) return await press(focused(), action.key, defaultOfKey(focused(), action.key)), "done";
+    if (!action.target) {
+      await press(focused(), action.key, defaultOfKey(focused(), action.key));
+      return "done";
+    }
     const found = controls.find(action.target);
     if (!found) return "missing";
     const { element, face, control } = found;

@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Command
  * @property {Action} [action]
+ * @property {number} now
  * @property {number} [jump] Milliseconds to skip first.
  * @property {number} [wait] Milliseconds to run the timers for.
  * @property {{ accept: boolean, text: string | null }[]} [answers]
@@ -14,8 +15,8 @@ function start(boot) {
   /** @type {NonNullable<Command["answers"]>} */
   let answers = [];
   /** @type {{ kind: string, message: string }[]} */
-  let dialogs = [];
-  let leaving = false;
+  const dialogs = [];
+  let effect = "done";
   /** @type {Set<string>} */
   const parameters = new Set();
 
@@ -43,56 +44,52 @@ function start(boot) {
     });
     realm.open = () => null;
     realm.print = () => {};
+    // Copying must not fail for want of a permission, nor touch the user's own clipboard.
+    wrap(realm.Clipboard?.prototype, "writeText", async () => {});
     // The browser would describe each logged object to Sungari, which is slow.
     for (const level of ["log", "info", "debug", "warn", "error", "table", "trace", "dir"]) Reflect.set(realm.console, level, () => {});
     // The browser's own validation speaks in a bubble that is not part of the page.
-    realm.addEventListener("invalid", (event) => settling.note(Object(event.target).validationMessage ?? "", true), true);
+    realm.addEventListener("invalid", (event) => transcript.note(Object(event.target).validationMessage ?? "", true), true);
   }
 
   /** @param {Command} command */
   async function run(command) {
-    [answers, dialogs] = [command.answers ?? [], []];
-    if (command.jump) clock.advanceTo(clock.now() + command.jump);
-    settling.begin();
+    answers = command.answers ?? [];
+    clock.advanceTo(command.now + (command.jump ?? 0));
+    settling.begin(command.wait ?? 0);
     if (command.wallet) wallet.hear(command.wallet);
-    const effect = command.action ? await input.perform(command.action) : "done";
-    await settling.run(command.wait ?? 0, boot.realClock, () => leaving);
-    // The next document reports instead.
-    if (leaving) return;
-    const page = { url: location.href, text: settling.lines(), controls: controls.describe(), parameters: [...parameters] };
-    bridge.tell({ kind: "settled", now: clock.now(), effect, page, dialogs, transcript: settling.transcript(), hadNews: settling.hadNews() });
+    effect = command.action ? await input.perform(command.action) : "done";
+    await settle();
   }
 
-  /** @param {any} event */
-  function onNavigate(event) {
-    if (event.destination.sameDocument) return;
-    if (event.downloadRequest !== null || new URL(event.destination.url).origin !== location.origin) return event.preventDefault();
-    leaving = true;
-    // A router may still take the navigation over.
-    event.signal.addEventListener("abort", () => (leaving = false));
-    bridge.tell({ kind: "leaving", now: clock.now(), dialogs, transcript: settling.transcript() });
+  const takeEvents = () => ({ dialogs: dialogs.splice(0), transcript: transcript.take() });
+
+  async function settle() {
+    const now = await settling.run(boot.realClock);
+    const page = { url: location.href, text: sight.look().lines, controls: controls.describe(), parameters: [...parameters] };
+    const hadNews = transcript.lastNews() > -Infinity;
+    bridge.tell({ kind: "settled", now, effect, page, hadNews, isWaiting: clock.isWaiting(), ...takeEvents() });
   }
 
   clock.advanceTo(boot.now);
   chance.seed(boot.seed);
   wallet.hear(boot.wallet);
-  /** @type {[Storage, keyof Stored][]} */
-  const stores = [[localStorage, "local"], [sessionStorage, "session"]];
-  for (const [store, name] of boot.storage ? stores : []) {
-    store.clear();
-    for (const [key, value] of boot.storage?.[name] ?? []) store.setItem(key, value);
-  }
-  const navigation = Reflect.get(window, "navigation");
-  navigation.addEventListener("navigate", onNavigate);
-  navigation.addEventListener("currententrychange", () => (leaving = false));
-  addEventListener("load", () => run({}));
+  if (boot.isFresh) memory.forgetTab();
+  if (boot.storage) memory.restore(boot.storage);
+  departure.watch(() => bridge.tell({ kind: "leaving", now: clock.now(), ...takeEvents() }));
+  addEventListener("load", () => {
+    wallet.greet();
+    run({ now: clock.now() });
+  });
   adopt(window);
 
   return {
     adopt,
     run,
     bringWeb3: wallet.bringWeb3,
-    storage: () => Object.fromEntries(stores.map(([store, name]) => [name, Object.entries(store)])),
+    storage: memory.save,
+    stay: departure.cancel,
+    resume: () => settling.awaitArrivals().then(settle),
     /**
      * @param {[number, unknown][]} responses
      * @param {WalletNews} [news]

@@ -18,7 +18,7 @@ const naming = (() => {
   function textOf(node) {
     if (node.nodeType === Node.TEXT_NODE) return node.nodeValue;
     if (node.nodeType !== Node.ELEMENT_NODE || node.ariaHidden === "true" || node.hidden) return "";
-    if (/^(select|textarea|style|script)$/.test(node.localName)) return "";
+    if (/^(select|textarea|style|script|svg)$/.test(node.localName)) return "";
     if (node.localName === "img") return ` ${node.alt} `;
     const children = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : (sight.shadowOf(node) ?? node).childNodes;
     let text = node.localName === "div" ? " " : "";
@@ -62,7 +62,7 @@ const naming = (() => {
       const after = /^(checkbox|radio)$/.test(element.type) && element.nextSibling ? tidy(textOf(element.nextSibling)) : "";
       return { name: mask(own), label: after || wordsBefore(element) || own || tidy(element.id) };
     }
-    const label = tidy(textOf(element)) || tidy(element.title || element.alt || (element.localName === "input" ? element.value : ""));
+    const label = tidy(textOf(element)) || tidy(element.title || element.alt || (element.localName === "input" ? element.value : element.textContent));
     return { name: mask(label), label };
   }
 

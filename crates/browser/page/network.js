@@ -38,7 +38,10 @@ const network = (() => {
         const socket = Reflect.construct(target, parameters, subclass);
         work.trackUntil(socket, ["open", "close"], withoutQuery(socket.url));
         socket.addEventListener("message", (/** @type {MessageEvent} */ event) => receive(socket, event));
-        socket.addEventListener("close", () => (sockets.get(socket)?.forEach((end) => end()), sockets.delete(socket)));
+        socket.addEventListener("close", () => {
+          for (const end of sockets.get(socket) ?? []) end();
+          sockets.delete(socket);
+        });
         return socket;
       },
     });
@@ -77,5 +80,5 @@ const network = (() => {
     for (const socket of sockets.keys()) socket.send(real.stringify({ jsonrpc: "2.0", id: PING, method: "net_version" }));
   }
 
-  return { install, pingSockets };
+  return { install, pingSockets, hasSockets: () => sockets.size > 0 };
 })();

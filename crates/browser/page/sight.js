@@ -54,10 +54,12 @@ const sight = (() => {
   }
 
   // CSS animations run on the real clock. Their end events would wait for a real frame, so they are sent from here.
+  // An animation that a script made does get that frame, since its own event cannot be held back.
   function finishAnimations() {
     let finished = false;
     for (const root of roots) {
-      for (const animation of root.deref()?.getAnimations() ?? (roots.delete(root), [])) {
+      if (!root.deref()) roots.delete(root);
+      for (const animation of root.deref()?.getAnimations() ?? []) {
         const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
         if (animation.playState !== "running" || !effect || !animation.playbackRate) continue;
         if (!Number.isFinite(effect.getComputedTiming().endTime)) {
@@ -68,6 +70,7 @@ const sight = (() => {
         finished = true;
         const { animationName, transitionProperty: propertyName } = /** @type {CSSAnimation & CSSTransition} */ (animation);
         const common = { bubbles: true, pseudoElement: effect.pseudoElement ?? "" };
+        if (!animationName && !propertyName) work.wantFrame();
         if (animationName) effect.target?.dispatchEvent(new AnimationEvent("animationend", { ...common, animationName }));
         if (propertyName) effect.target?.dispatchEvent(new TransitionEvent("transitionend", { ...common, propertyName }));
       }

@@ -3,7 +3,8 @@
 
 const wallet = (() => {
   /** @typedef {{ id?: unknown, method: string, params?: unknown }} Payload */
-  const ICON = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 2 2'%3E%3Ccircle cx='1' cy='1' r='1' fill='teal'/%3E%3C/svg%3E";
+  const DISC = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-1 -1 2 2'><circle r='1' fill='teal'/></svg>";
+  const ICON = `data:image/svg+xml,${encodeURIComponent(DISC)}`;
   /** @type {WalletState} */
   let state = { accounts: [], chainId: "0x0", networkVersion: "0" };
   /** @type {Map<string, Function[]>} */
@@ -54,7 +55,10 @@ const wallet = (() => {
   function send(first, second) {
     if (typeof first === "string") return respondOrThrow({ method: first, params: second });
     if (typeof second === "function") return sendAsync(first, second);
-    if (first.method === "eth_uninstallFilter") return respond(first), { jsonrpc: "2.0", id: first.id, result: true };
+    if (first.method === "eth_uninstallFilter") {
+      respond(first);
+      return { jsonrpc: "2.0", id: first.id, result: true };
+    }
     const answer = known.get(first.method);
     if (!answer) throw new Error(`The wallet cannot answer ${first.method} without a callback.`);
     return { jsonrpc: "2.0", id: first.id, result: answer() };
@@ -69,9 +73,17 @@ const wallet = (() => {
   }
 
   /** @type {(name: string, listener: Function) => object} */
-  const on = (name, listener) => (listeners.set(name, [...(listeners.get(name) ?? []), listener]), provider);
+  function on(name, listener) {
+    listeners.set(name, [...(listeners.get(name) ?? []), listener]);
+    return provider;
+  }
+
   /** @type {(name: string, listener: Function) => object} */
-  const off = (name, listener) => (listeners.set(name, listeners.get(name)?.filter((other) => other !== listener) ?? []), provider);
+  function off(name, listener) {
+    const others = listeners.get(name)?.filter((other) => other !== listener);
+    listeners.set(name, others ?? []);
+    return provider;
+  }
 
   const provider = {
     isMetaMask: true,
@@ -98,7 +110,10 @@ const wallet = (() => {
     /** @type {(name: string, listener: Function) => object} */
     once(name, listener) {
       /** @param {unknown} data */
-      const first = (data) => (off(name, first), listener(data));
+      function first(data) {
+        off(name, first);
+        listener(data);
+      }
       return on(name, first);
     },
     /** @param {string} [name] */
@@ -110,7 +125,8 @@ const wallet = (() => {
     state = news.state;
     if (legacy) legacy.eth.defaultAccount = state.accounts[0];
     for (const { name, data } of news.events) {
-      emit(name, data);
+      // `greet` has said so already.
+      if (name !== "connect") emit(name, data);
       if (name === "chainChanged") emit("networkChanged", state.networkVersion);
       // Early web3.js 1.x hears its subscriptions only through `data`.
       if (name === "message") emit("data", { jsonrpc: "2.0", method: "eth_subscription", params: Object(data).data });
@@ -130,6 +146,9 @@ const wallet = (() => {
     });
   }
 
+  // In EIP-1193, `connect` says that the provider can reach a chain, whether or not the site may see an account.
+  const greet = () => emit("connect", { chainId: state.chainId });
+
   // Runs after the scripts of `wallet.inject`.
   function bringWeb3() {
     const Web3 = Reflect.get(window, "Web3");
@@ -139,5 +158,5 @@ const wallet = (() => {
     Object.assign(window, { web3: legacy });
   }
 
-  return { install, hear, bringWeb3 };
+  return { install, hear, greet, bringWeb3 };
 })();

@@ -36,8 +36,14 @@ const work = (() => {
   function beginPatiently(name) {
     if (endless.has(name)) return () => {};
     const end = begin();
-    const timer = real.setTimeout(() => (endless.add(name), end()), PATIENCE);
-    return () => (real.clearTimeout(timer), end());
+    const timer = real.setTimeout(() => {
+      endless.add(name);
+      end();
+    }, PATIENCE);
+    return () => {
+      real.clearTimeout(timer);
+      end();
+    };
   }
 
   /**
@@ -59,6 +65,9 @@ const work = (() => {
     return target;
   }
 
+  /** Makes the next `drain` wait for a real frame. */
+  const wantFrame = () => void (wantsFrame = true);
+
   /** @param {Realm} realm */
   function install(realm) {
     /** @type {[any, string[]][]} */
@@ -68,13 +77,17 @@ const work = (() => {
       [realm.Blob.prototype, ["text", "arrayBuffer"]],
       [realm.ReadableStreamDefaultReader.prototype, ["read"]],
       [realm.SubtleCrypto?.prototype, ["digest", "sign", "verify", "encrypt", "decrypt", "importKey", "exportKey", "generateKey", "deriveKey", "deriveBits"]],
+      [realm.IDBFactory.prototype, ["databases"]],
       [realm.WebAssembly, ["compile", "instantiate", "instantiateStreaming"]],
     ];
     for (const [owner, names] of promising) {
       for (const name of names) wrap(owner, name, (original, self, parameters) => track(original.apply(self, parameters), name));
     }
     for (const owner of [realm.MessagePort.prototype, realm]) {
-      wrap(owner, "postMessage", (original, self, parameters) => ((stirred = true), original.apply(self, parameters)));
+      wrap(owner, "postMessage", (original, self, parameters) => {
+        stirred = true;
+        return original.apply(self, parameters);
+      });
     }
     wrap(realm.IDBFactory.prototype, "open", (original, self, parameters) =>
       trackUntil(original.apply(self, parameters), ["success", "error", "blocked"], "database"),
@@ -82,8 +95,17 @@ const work = (() => {
     wrap(realm.IDBDatabase.prototype, "transaction", (original, self, parameters) =>
       trackUntil(original.apply(self, parameters), ["complete", "abort"], "database"),
     );
+    for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
+      wrap(realm.FileReader.prototype, name, (original, self, parameters) => {
+        original.apply(self, parameters);
+        trackUntil(self, ["loadend"], name);
+      });
+    }
     // Its first report comes with the next real frame, and pages hold back content until then.
-    wrap(realm.IntersectionObserver.prototype, "observe", (original, self, parameters) => ((wantsFrame = true), original.apply(self, parameters)));
+    wrap(realm.IntersectionObserver.prototype, "observe", (original, self, parameters) => {
+      wantFrame();
+      return original.apply(self, parameters);
+    });
     realm.addEventListener("popstate", () => (stirred = true));
   }
 
@@ -99,5 +121,5 @@ const work = (() => {
     }
   }
 
-  return { install, track, trackUntil, beginPatiently, drain };
+  return { install, track, trackUntil, beginPatiently, wantFrame, drain };
 })();

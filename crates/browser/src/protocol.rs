@@ -20,6 +20,9 @@ pub const SCRIPT: &str = concat!(
     include_str!("../page/naming.js"),
     include_str!("../page/controls.js"),
     include_str!("../page/input.js"),
+    include_str!("../page/memory.js"),
+    include_str!("../page/departure.js"),
+    include_str!("../page/transcript.js"),
     include_str!("../page/settle.js"),
     include_str!("../page/main.js"),
     "})();\n//# sourceURL=sungari://page.js",
@@ -53,6 +56,8 @@ pub struct Settled {
     pub errors: Vec<PageError>,
     /// Whether text came that differs from the earlier text in more than its numbers.
     pub had_news: bool,
+    /// Whether a timer that the page has just set is due within a polling period.
+    pub is_waiting: bool,
     /// The HTTP status of the document, if Sungari asked for a new one.
     pub status: Option<u64>,
 }

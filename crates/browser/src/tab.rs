@@ -103,6 +103,7 @@ impl Tab {
 
     pub fn run(&mut self, command: &Command, host: &mut dyn Host) -> Result<Settled> {
         let mut message = serde_json::to_value(command)?;
+        message["now"] = self.now.into();
         message["wallet"] = host.wallet_news();
         evaluate(&mut self.connection, &format!("void __sungari.run({message})"))?;
         let paced = if self.settings.real_clock {
@@ -116,7 +117,7 @@ impl Tab {
     pub fn profile(&mut self) -> Result<Profile> {
         let read = json!({ "expression": "__sungari.storage()", "returnByValue": true });
         let storage = self.connection.call("Runtime.evaluate", read, ACTION_CAP)?["result"]["value"].take();
-        let cookies = self.connection.call("Network.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
+        let cookies = self.connection.call("Storage.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
         Ok(Profile { storage, cookies })
     }
 

@@ -189,8 +189,10 @@ impl Stage {
                 Some(url) => tab.open(url, backstage),
                 None => tab.run(&command_for(action, &answers), backstage),
             });
-            self.observe(settled.unwrap_or_else(|_| lost()), &mut observation);
-            self.confirm(screen, &mut observation);
+            let settled = settled.unwrap_or_else(|_| lost());
+            let is_waiting = settled.is_waiting;
+            self.observe(settled, &mut observation);
+            self.confirm(is_waiting, screen, &mut observation);
             self.node.lock().forget_decisions();
         }
         self.history.push_back(action.clone());
@@ -227,17 +229,24 @@ impl Stage {
     }
 
     /// Mines blocks while the page awaits confirmations: it has its receipt, and still asks about the chain's head.
-    fn confirm(&mut self, mut screen: Option<&mut Screen>, observation: &mut Observation) {
+    fn confirm(&mut self, is_waiting: bool, mut screen: Option<&mut Screen>, observation: &mut Observation) {
+        let is_receipt = |method: &String| method == "eth_getTransactionReceipt";
+        let is_about_head = |method: &String| matches!(method.as_str(), "eth_blockNumber" | "eth_subscribe");
         if !observation.executions.iter().any(|execution| execution.purpose == Purpose::Transaction) {
             return;
         }
-        let Some(mut asked) = observation.methods.iter().rposition(|method| method == "eth_getTransactionReceipt")
-        else {
-            return;
-        };
-        for blocks in CONFIRMATIONS {
-            let is_about_head = |method: &String| matches!(method.as_str(), "eth_blockNumber" | "eth_subscribe");
-            if !observation.methods[asked..].iter().any(is_about_head) {
+        let Some(mut asked) = observation.methods.iter().rposition(is_receipt) else { return };
+        let asks_at_once = observation.methods.get(asked + 1).is_some_and(is_about_head);
+        for (round, blocks) in CONFIRMATIONS.into_iter().enumerate() {
+            let recent = &observation.methods[asked..];
+            let asks = recent.iter().any(is_about_head);
+            let is_counting = match round {
+                // ethers answers its first question from a cache, and asks only a polling period later.
+                0 => asks || is_waiting,
+                // Many pages watch the head all the time, so it takes more than that.
+                _ => asks && (asks_at_once || recent.iter().any(is_receipt)),
+            };
+            if !is_counting {
                 return;
             }
             asked = observation.methods.len();

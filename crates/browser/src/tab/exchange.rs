@@ -9,14 +9,14 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 use sungari_model::{Effect, PageError};
 
-use super::{Host, LOAD_CAP, Tab, evaluate};
+use super::{Host, LOAD_CAP, Tab};
 use crate::connection::Message;
-use crate::protocol::{BOOT_PROMPT, Command, Report, ReportKind, Request, Settled};
+use crate::protocol::{BOOT_PROMPT, Report, ReportKind, Request, Settled};
 
-/// A module is compiled after it has arrived, and only then asks for its own imports.
-const AFTER_LOAD: Duration = Duration::from_millis(4);
 const STOP_CHECK: Duration = Duration::from_millis(50);
 const MOST_ERRORS: usize = 100;
+/// A page that goes through more documents in one action is reloading itself for ever.
+const MOST_DOCUMENTS: usize = 10;
 
 pub struct Exchange<'a> {
     tab: &'a mut Tab,
@@ -26,10 +26,13 @@ pub struct Exchange<'a> {
     storage: Option<&'a Value>,
     /// Scripts, styles and frames on their way. The page cannot see its own `import()`s, but the browser does.
     loading: BTreeSet<String>,
-    /// When the last of them arrived, until the page has been let go on after that.
-    arrived: Option<Instant>,
+    /// Whether one of them has arrived since the page last asked.
+    has_arrived: bool,
     /// Requests that wait for the loads.
     held: Vec<u64>,
+    /// The document that spoke last. An answer must not reach its successor.
+    context: Value,
+    documents: usize,
     result: Settled,
     settled: bool,
     deadline: Instant,
@@ -43,8 +46,10 @@ impl<'a> Exchange<'a> {
             navigation: None,
             storage: None,
             loading: BTreeSet::new(),
-            arrived: None,
+            has_arrived: false,
             held: Vec::new(),
+            context: Value::Null,
+            documents: 0,
             result: Settled::default(),
             settled: false,
             deadline: Instant::now(),
@@ -58,12 +63,11 @@ impl<'a> Exchange<'a> {
     pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
         self.deadline = Instant::now() + cap;
         while !self.settled {
-            if Instant::now() > self.deadline || self.host.should_stop() {
+            if Instant::now() > self.deadline || self.documents > MOST_DOCUMENTS || self.host.should_stop() {
                 self.tab.live = false;
                 return Ok(Settled { effect: Effect::TimedOut, ..self.result });
             }
-            let patience = if self.held.is_empty() { STOP_CHECK } else { AFTER_LOAD / 4 };
-            if let Some(message) = self.tab.connection.receive(patience)? {
+            if let Some(message) = self.tab.connection.receive(STOP_CHECK)? {
                 self.handle(message)?;
             }
             self.release_held()?;
@@ -82,6 +86,7 @@ impl<'a> Exchange<'a> {
             "Runtime.bindingCalled" if self.navigation.is_none() => {
                 // The page can call the binding too, with anything.
                 if let Ok(report) = serde_json::from_str(text("/payload")) {
+                    self.context = params["executionContextId"].clone();
                     self.hear(report)?;
                 }
             }
@@ -100,7 +105,10 @@ impl<'a> Exchange<'a> {
                 self.loading.insert(text("/requestId").to_owned());
             }
             "Network.loadingFinished" | "Network.loadingFailed" if self.loading.remove(text("/requestId")) => {
-                self.arrived = Some(Instant::now());
+                self.has_arrived = true;
+                if text("/type") == "Document" && params["canceled"] == true {
+                    self.call("stay()")?;
+                }
             }
             "Network.responseReceived" if self.navigation.is_some() && text("/type") == "Document" => {
                 let status = params["response"]["status"].as_u64().unwrap_or_default();
@@ -113,11 +121,13 @@ impl<'a> Exchange<'a> {
     }
 
     fn boot(&mut self) -> Value {
-        self.navigation = None;
+        let is_fresh = self.navigation.take().is_some();
+        self.documents += 1;
         self.tab.live = true;
         self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
         self.loading.clear();
         self.held.clear();
+        self.has_arrived = false;
         self.host.new_document();
         // Seeding by the time makes a restored page draw the same numbers as a replayed one, with no state to save.
         let mut hasher = DefaultHasher::new();
@@ -126,6 +136,7 @@ impl<'a> Exchange<'a> {
             "now": self.tab.now,
             "seed": hasher.finish() as u32,
             "realClock": self.tab.settings.real_clock,
+            "isFresh": is_fresh,
             "wallet": self.host.wallet_news(),
             "storage": self.storage.take(),
         })
@@ -140,14 +151,14 @@ impl<'a> Exchange<'a> {
             ReportKind::Leaving => {}
             ReportKind::Settled => {
                 self.result.page = settled.page;
+                self.result.is_waiting = settled.is_waiting;
                 self.result.had_news |= settled.had_news;
                 if settled.effect != Effect::Done {
                     self.result.effect = settled.effect;
                 }
-                self.settled = self.loading.is_empty() && self.arrived.is_none();
+                self.settled = self.loading.is_empty() && !self.has_arrived;
                 if !self.settled {
-                    // A timer started a load, so the page has more to do.
-                    evaluate(&mut self.tab.connection, &format!("void __sungari.run({})", json!(Command::default())))?;
+                    self.call("resume()")?;
                 }
             }
         }
@@ -166,19 +177,22 @@ impl<'a> Exchange<'a> {
     }
 
     fn release_held(&mut self) -> Result<()> {
-        let busy = !self.loading.is_empty() || self.arrived.is_some_and(|time| time.elapsed() < AFTER_LOAD);
-        if self.held.is_empty() || busy {
+        if self.held.is_empty() || !self.loading.is_empty() {
             return Ok(());
         }
-        self.arrived = None;
-        let responses = mem::take(&mut self.held).into_iter().map(|id| (id, Value::Null)).collect();
+        let has_arrived = mem::take(&mut self.has_arrived);
+        let responses = mem::take(&mut self.held).into_iter().map(|id| (id, has_arrived.into())).collect();
         self.deliver(responses)
     }
 
     fn deliver(&mut self, responses: Vec<(u64, Value)>) -> Result<()> {
-        let expression =
-            format!("__sungari.deliver({},{})", serde_json::to_string(&responses)?, self.host.wallet_news());
-        evaluate(&mut self.tab.connection, &expression)
+        let news = self.host.wallet_news();
+        self.call(&format!("deliver({},{news})", serde_json::to_string(&responses)?))
+    }
+
+    fn call(&mut self, call: &str) -> Result<()> {
+        let evaluation = json!({ "expression": format!("void __sungari.{call}"), "contextId": self.context });
+        self.tab.connection.send("Runtime.evaluate", evaluation).map(drop)
     }
 }
 
