@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod contract;
+mod describe;
 mod formats;
 mod load;
 mod map;
@@ -10,11 +11,16 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
+use alloy_primitives::Bytes;
 use anyhow::{Result, bail};
+use sungari_model::CodeId;
 
 pub use contract::Contract;
-pub use map::{CodeMap, Measure, Place, SourceBranch, jump_counters};
+pub use map::{CodeMap, Measure, Place, SourceBranch, StackFrame, jump_counters};
 pub use source::Source;
+
+/// Gives the bytes of the code that a trace names.
+pub type CodeLookup<'a> = &'a dyn Fn(CodeId) -> Option<Bytes>;
 
 /// The contracts of a project, sorted by path and name.
 #[derive(Debug, Default)]

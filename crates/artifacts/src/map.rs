@@ -7,7 +7,9 @@ mod hits;
 mod listing;
 mod outline;
 mod program;
+mod stack;
 mod tokens;
+mod walk;
 
 use std::collections::BTreeMap;
 
@@ -20,6 +22,7 @@ use self::hits::Hits;
 use self::listing::{File, Item, Listing};
 pub(crate) use self::outline::Outline;
 use self::program::Program;
+pub use self::stack::StackFrame;
 pub(crate) use self::tokens::Span;
 use crate::opcode::JUMPI;
 use crate::{Contract, Source};
@@ -79,7 +82,7 @@ impl CodeMap {
             let outline = &self.files[&file].outline;
             let function = &outline.functions[index];
             let mut flow = Flow { hits, file, outline, evidence: &self.statements, counts: BTreeMap::new() };
-            let name = function.contract.iter().map(|name| format!("{name}.")).collect::<String>() + &function.name;
+            let name = function.full_name();
             measure.functions.push((self.place(file, &function.span), name, flow.function(function, evidence)));
             for (index, count) in flow.counts {
                 measure.statements.push((self.place(file, &outline.statements[index].span), count));

@@ -56,20 +56,19 @@ impl Listing {
     }
 
     /// Marks the blocks that may run on behalf of other statements than the source map says.
-    ///
+    pub fn shared_blocks(&self) -> Vec<bool> {
+        self.program.reached_from((0..self.program.blocks.len()).filter(|block| self.is_merged(*block)))
+    }
+
     /// The optimiser keeps one of several identical blocks, with the origins of that one. What gives it away is that
     /// its address is then pushed by other statements than its own.
-    pub fn shared_blocks(&self) -> Vec<bool> {
-        let program = &self.program;
-        let is_merged = |block: &usize| {
-            let block = &program.blocks[*block];
-            let is_call = |index: &usize| program.instructions.get(index + 1).is_some_and(|next| next.is_call);
-            let jumps: Vec<usize> = block.references.iter().copied().filter(|index| !is_call(index)).collect();
-            let own = self.statements[block.instructions.start];
-            jumps.len() + usize::from(block.is_fallen_into) > 1
-                && jumps.iter().any(|index| own.is_none() || self.context(*index) != own)
-        };
-        program.reached_from((0..program.blocks.len()).filter(is_merged))
+    pub fn is_merged(&self, block: usize) -> bool {
+        let block = &self.program.blocks[block];
+        let is_call = |index: &usize| self.program.instructions.get(index + 1).is_some_and(|next| next.is_call);
+        let jumps: Vec<usize> = block.references.iter().copied().filter(|index| !is_call(index)).collect();
+        let own = self.statements[block.instructions.start];
+        jumps.len() + usize::from(block.is_fallen_into) > 1
+            && jumps.iter().any(|index| own.is_none() || self.context(*index) != own)
     }
 
     /// For each selector, the dispatcher's `JUMPI`, and whether that is taken on a match.

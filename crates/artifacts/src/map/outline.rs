@@ -74,6 +74,13 @@ pub enum Kind {
     Placeholder,
 }
 
+impl Function {
+    /// Such as `Game.play`.
+    pub fn full_name(&self) -> String {
+        self.contract.iter().map(|name| format!("{name}.")).collect::<String>() + &self.name
+    }
+}
+
 impl Outline {
     pub fn new(text: &str) -> Option<Self> {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();

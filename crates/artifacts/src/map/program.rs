@@ -69,6 +69,11 @@ impl Program {
         &self.instructions[self.blocks[block].instructions.clone()]
     }
 
+    /// The index of the instruction at a program counter.
+    pub fn index_of(&self, counter: u32) -> Option<usize> {
+        self.instructions.binary_search_by_key(&counter, |instruction| instruction.counter).ok()
+    }
+
     /// The blocks that lead to this one. A call counts as leading to the place that it returns to.
     pub fn predecessors(&self, block: usize) -> impl Iterator<Item = usize> {
         let references = self.blocks[block].references.iter().map(|index| self.instructions[*index].block);
