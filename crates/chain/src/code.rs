@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use alloy_primitives::{B256, Bytes, keccak256};
@@ -15,30 +16,57 @@ pub struct Code {
     pub bytes: Bytes,
     pub is_creation: bool,
     pub(crate) bytecode: Bytecode,
+    analysis: Arc<Analysis>,
+}
+
+/// What the instances of a piece of code have in common.
+#[derive(Debug)]
+struct Analysis {
+    id: CodeId,
+    /// Those of the first instance, without constructor arguments.
+    bytes: Bytes,
+    /// The ranges outside the operands of `PUSH32`, which is where Solidity writes immutables.
+    fixed: Vec<Range<usize>>,
     /// For each offset, whether the instruction there pushes what looks like the return address of an internal call.
     return_pushes: Vec<bool>,
 }
 
 /// Every piece of code that was deployed or ran. A chain shares it with all its snapshots and states.
 #[derive(Clone, Debug, Default)]
-pub struct Codes(Arc<RwLock<BTreeMap<CodeId, Arc<Code>>>>);
+pub struct Codes(Arc<RwLock<Registry>>);
+
+#[derive(Debug, Default)]
+struct Registry {
+    by_id: BTreeMap<CodeId, Arc<Code>>,
+    /// The latest of each size, and of whether it is creation code, so that a factory's products are analysed once.
+    analyses: BTreeMap<(usize, bool), Arc<Analysis>>,
+}
 
 impl Codes {
     /// The first instance that was seen.
     pub fn get(&self, id: CodeId) -> Option<Arc<Code>> {
-        self.0.read().get(&id).cloned()
+        self.0.read().by_id.get(&id).cloned()
     }
 
     /// Sorted by id.
     pub fn all(&self) -> Vec<Arc<Code>> {
-        self.0.read().values().cloned().collect()
+        self.0.read().by_id.values().cloned().collect()
     }
 
     pub(crate) fn add(&self, bytecode: Bytecode, is_creation: bool) -> Arc<Code> {
         let bytes = bytecode.original_bytes();
-        let (id, return_pushes) = (identify(&bytes, is_creation), return_pushes(&bytes));
-        let code = Arc::new(Code { id, bytes, is_creation, bytecode, return_pushes });
-        self.0.write().entry(id).or_insert_with(|| code.clone());
+        let end = is_creation.then(|| declared_size(&bytes).or_else(|| end_of_metadata(&bytes))).flatten();
+        let body = bytes.slice(..end.unwrap_or(bytes.len()));
+        let key = (body.len(), is_creation);
+        let instance =
+            |analysis: Arc<Analysis>| Arc::new(Code { id: analysis.id, bytes, is_creation, bytecode, analysis });
+        if let Some(analysis) = self.0.read().analyses.get(&key).filter(|analysis| analysis.fits(&body)) {
+            return instance(analysis.clone());
+        }
+        let code = instance(Arc::new(Analysis::new(body, is_creation)));
+        let mut registry = self.0.write();
+        registry.analyses.insert(key, code.analysis.clone());
+        registry.by_id.entry(code.id).or_insert_with(|| code.clone());
         code
     }
 }
@@ -51,7 +79,28 @@ impl Code {
 
     #[inline]
     pub(crate) fn pushes_return_address(&self, counter: usize) -> bool {
-        self.return_pushes.get(counter) == Some(&true)
+        self.analysis.return_pushes.get(counter) == Some(&true)
+    }
+}
+
+impl Analysis {
+    fn new(bytes: Bytes, is_creation: bool) -> Self {
+        let (mut fixed, mut start) = (Vec::new(), 0);
+        let mut masked = bytes.to_vec();
+        for instruction in instructions(&bytes).filter(|instruction| instruction.opcode == PUSH32) {
+            fixed.push(start..instruction.counter + 1);
+            start = instruction.counter + 1 + instruction.immediate.len();
+            masked[instruction.counter + 1..start].fill(0);
+        }
+        fixed.push(start..bytes.len());
+        masked.push(is_creation.into());
+        let id = CodeId(keccak256(masked)[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)));
+        Self { id, fixed, return_pushes: return_pushes(&bytes), bytes }
+    }
+
+    /// `bytes` has the same size.
+    fn fits(&self, bytes: &[u8]) -> bool {
+        self.fixed.iter().all(|range| self.bytes[range.clone()] == bytes[range.clone()])
     }
 }
 
@@ -88,18 +137,6 @@ fn return_pushes(code: &[u8]) -> Vec<bool> {
         pushes[instruction.counter] = around == Some(&[JUMP, JUMPDEST]);
     }
     pushes
-}
-
-fn identify(code: &[u8], is_creation: bool) -> CodeId {
-    let end = is_creation.then(|| declared_size(code).or_else(|| end_of_metadata(code))).flatten();
-    let code = &code[..end.unwrap_or(code.len())];
-    let mut masked = code.to_vec();
-    // Solidity writes each immutable into a `PUSH32`.
-    for instruction in instructions(code).filter(|instruction| instruction.opcode == PUSH32) {
-        masked[instruction.counter + 1..][..instruction.immediate.len()].fill(0);
-    }
-    masked.push(is_creation.into());
-    CodeId(keccak256(masked)[..8].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)))
 }
 
 /// A constructor measures its arguments by pushing the size of the code without them, just before a `CODESIZE`.

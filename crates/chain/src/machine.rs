@@ -8,7 +8,7 @@ use revm::database_interface::WrapDatabaseRef;
 use revm::handler::instructions::EthInstructions;
 use revm::handler::{
     EthFrame, EthPrecompiles, EvmTr, FrameResult, Handler, ItemOrResult, MainnetContext, PrecompileProvider,
-    precompile_output_to_interpreter_result,
+    post_execution, precompile_output_to_interpreter_result,
 };
 use revm::interpreter::interpreter::EthInterpreter;
 use revm::interpreter::interpreter_action::FrameInit;
@@ -65,6 +65,8 @@ pub(crate) struct Run {
     pub logs: Vec<Log>,
     /// Before refunds.
     pub gas_spent: u64,
+    /// Without what halted frames had left.
+    pub working_gas: u64,
 }
 
 impl Machine {
@@ -111,7 +113,8 @@ impl Machine {
         let (outcome, logs) = outcome(result);
         trace.outcome = outcome;
         let changes = self.tracer.finish(&mut trace, &logs, accounts);
-        Ok(Run { trace, changes, logs, gas_spent })
+        let working_gas = gas_spent.saturating_sub(self.tracer.forfeited_gas);
+        Ok(Run { trace, changes, logs, gas_spent, working_gas })
     }
 
     /// Runs a transaction without tracing it.
@@ -179,6 +182,21 @@ impl Handler for Driver<'_> {
     type Evm = Engine;
     type Error = Error;
     type HaltReason = HaltReason;
+
+    // These two load an account each, only to pay it nothing where gas is free.
+    fn reimburse_caller(&self, engine: &mut Engine, result: &mut FrameResult) -> Result<(), Error> {
+        if engine.ctx.tx.gas_price > 0 {
+            post_execution::reimburse_caller(&mut engine.ctx, result.gas(), U256::ZERO)?;
+        }
+        Ok(())
+    }
+
+    fn reward_beneficiary(&self, engine: &mut Engine, result: &mut FrameResult) -> Result<(), Error> {
+        if engine.ctx.tx.gas_price > 0 {
+            post_execution::reward_beneficiary(&mut engine.ctx, result.gas())?;
+        }
+        Ok(())
+    }
 
     fn run_exec_loop(&mut self, engine: &mut Engine, mut first: FrameInit) -> Result<FrameResult, Error> {
         if let (FrameInput::Create(inputs), Some(address)) = (&mut first.frame_input, self.creation_address) {

@@ -23,6 +23,8 @@ pub struct Setting {
 
 pub struct Simulation {
     pub trace: Trace,
+    /// The gas that bought work, and so took time. A halt, such as an old `assert`, uses up the rest for nothing.
+    pub working_gas: u64,
     changes: Changes,
     moment: Moment,
 }
@@ -39,11 +41,11 @@ impl Simulator {
         let moment = Moment { time: setting.time, block_number: setting.block_number, ..state.moment() };
         self.machine.set_signer(setting.signer);
         match self.machine.trace(state, moment, free_transaction(call, GAS_LIMIT)) {
-            Ok(run) => Simulation { trace: run.trace, changes: run.changes, moment },
+            Ok(run) => Simulation { trace: run.trace, working_gas: run.working_gas, changes: run.changes, moment },
             Err(refusal) => {
                 let outcome = Outcome::Failure(refusal.to_string());
                 let trace = Trace { outcome, ..blank_trace(state, moment, call.clone()) };
-                Simulation { trace, changes: Changes::default(), moment }
+                Simulation { trace, working_gas: 0, changes: Changes::default(), moment }
             }
         }
     }

@@ -1,19 +1,21 @@
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use alloy_primitives::map::DefaultHashBuilder;
+use alloy_primitives::map::FbBuildHasher;
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
 use imbl::shared_ptr::DefaultSharedPtr;
 use revm::DatabaseRef;
 use revm::bytecode::Bytecode;
 use revm::primitives::KECCAK_EMPTY;
 use revm::state::{AccountInfo, EvmState};
-use sungari_model::{Input, Location, Taint};
+use sungari_model::{CodeId, Input, Location, Taint};
 
 use crate::machine::Moment;
 use crate::{Code, Codes, Settings};
 
-type Map<K, V> = imbl::GenericHashMap<K, V, DefaultHashBuilder, DefaultSharedPtr>;
+/// For keys of `SIZE` bytes.
+type Map<K, V, const SIZE: usize> = imbl::GenericHashMap<K, V, FbBuildHasher<SIZE>, DefaultSharedPtr>;
 
 /// The accounts at one moment, and where each stored value came from. A clone takes constant time.
 #[derive(Clone)]
@@ -25,7 +27,9 @@ struct World {
     moment: Moment,
     step: u32,
     /// Behind pointers, since changing one entry copies its neighbours.
-    accounts: Map<Address, Arc<Account>>,
+    accounts: Map<Address, Arc<Account>, 20>,
+    /// The accounts with code, which seldom change.
+    contracts: Arc<BTreeMap<Address, CodeId>>,
     block_hashes: imbl::OrdMap<u64, B256>,
     ring: Arc<Vec<(u32, Input)>>,
     next_label: usize,
@@ -38,7 +42,7 @@ struct Account {
     balance_taint: Taint,
     nonce: u64,
     code: Option<Arc<Code>>,
-    storage: Map<U256, Slot>,
+    storage: Map<U256, Slot, 32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,10 +96,12 @@ impl State {
 
     /// The accounts with code, sorted.
     pub fn contracts(&self) -> Vec<Address> {
-        let with_code = self.0.accounts.iter().filter(|(_, account)| account.code.is_some());
-        let mut addresses: Vec<_> = with_code.map(|(address, _)| *address).collect();
-        addresses.sort_unstable();
-        addresses
+        self.0.contracts.keys().copied().collect()
+    }
+
+    /// The accounts with this code, sorted.
+    pub fn instances(&self, code: CodeId) -> impl Iterator<Item = Address> {
+        self.0.contracts.iter().filter(move |(_, own)| **own == code).map(|(address, _)| *address)
     }
 
     pub fn codes(&self) -> Codes {
@@ -108,6 +114,7 @@ impl State {
             moment,
             step: 0,
             accounts: Map::default(),
+            contracts: Arc::default(),
             block_hashes: imbl::OrdMap::new(),
             ring: Arc::default(),
             next_label: 0,
@@ -165,6 +172,7 @@ impl State {
 
     /// Leaves nothing of an account but its balance.
     pub(crate) fn clear_contract(&mut self, address: Address) {
+        self.world().set_code(address, Bytecode::default());
         let account = self.world().account(address);
         *account = Account { balance: account.balance, ..Account::default() };
     }
@@ -200,6 +208,7 @@ impl State {
         }
         for (address, changed) in changes.accounts {
             if changed.is_selfdestructed() {
+                world.set_code(address, Bytecode::default());
                 world.accounts.remove(&address);
             } else if changed.is_touched() {
                 world.update(address, changed.info);
@@ -223,7 +232,13 @@ impl World {
     }
 
     fn set_code(&mut self, address: Address, bytecode: Bytecode) {
-        self.account(address).code = (!bytecode.is_empty()).then(|| self.codes.add(bytecode, false));
+        let code = (!bytecode.is_empty()).then(|| self.codes.add(bytecode, false));
+        let contracts = Arc::make_mut(&mut self.contracts);
+        match &code {
+            Some(code) => contracts.insert(address, code.id),
+            None => contracts.remove(&address),
+        };
+        self.account(address).code = code;
     }
 
     fn update(&mut self, address: Address, info: AccountInfo) {

@@ -3,13 +3,19 @@ use std::sync::Arc;
 use alloy_primitives::map::HashMap;
 use alloy_primitives::{Address, B256, Bytes, keccak256};
 use fastrand::Rng;
-use sungari_chain::{Setting, Simulator, State};
+use sungari_chain::{Setting, Simulation, Simulator, State};
 use sungari_model::{Call, Edge, Trace};
 
+use crate::goal::Goal;
 use crate::grants::Grant;
 use crate::memory::Memory;
-use crate::solve::Goal;
 use crate::{Move, Node, Plan};
+
+/// A call that works off more gas than this counts as one more call for each `GAS_A_CALL`.
+const ORDINARY_GAS: u64 = 1_000_000;
+const GAS_A_CALL: u64 = 5000;
+/// The effort after which the search drops a walk or a branch, so that a slow contract cannot hold it up.
+const PATIENCE: u64 = 5000;
 
 /// What all trials have in common.
 #[derive(Clone, Default)]
@@ -26,7 +32,11 @@ pub struct Lab<'a> {
     pub(crate) world: &'a World,
     pub(crate) memory: Option<&'a mut Memory>,
     pub(crate) random: &'a mut Rng,
+    /// Without those that could not start, as for a value that the sender lacks.
     pub(crate) calls: u64,
+    /// The calls, weighed by their gas.
+    pub(crate) effort: u64,
+    patient_until: u64,
 }
 
 pub(crate) struct Run {
@@ -46,7 +56,7 @@ impl World {
 
 impl<'a> Lab<'a> {
     pub fn new(simulator: &'a mut Simulator, world: &'a World, random: &'a mut Rng) -> Self {
-        Self { simulator, world, memory: None, random, calls: 0 }
+        Self { simulator, world, memory: None, random, calls: 0, effort: 0, patient_until: PATIENCE }
     }
 
     /// A node for a state of the browser's chain, with every approval given.
@@ -64,7 +74,7 @@ impl<'a> Lab<'a> {
     /// Runs a call just as the page made it.
     pub fn preview(&mut self, state: &State, call: &Call, time: u64) -> (Trace, State) {
         let setting = Setting { time, block_number: state.block_number() + 1, signer: None };
-        self.simulator.run(state, call, setting).commit(state)
+        self.simulate(state, call, setting).commit(state)
     }
 
     pub fn trace(&mut self, parent: &Arc<Node>, next: &Move) -> Trace {
@@ -87,6 +97,7 @@ impl<'a> Lab<'a> {
 
     /// Turns the knobs of `next` until it takes `target`, which it once did by way of `path`.
     pub(crate) fn follow(&mut self, parent: &Arc<Node>, next: &mut Move, path: &[Goal], target: Edge) -> Option<Run> {
+        next.aim(parent);
         for _ in 0..5 {
             let run = self.run(parent, next, true);
             if takes(&run.trace, target) {
@@ -106,11 +117,10 @@ impl<'a> Lab<'a> {
     }
 
     pub(crate) fn run(&mut self, parent: &Arc<Node>, next: &Move, keep: bool) -> Run {
-        self.calls += 1;
         let (time, block_number) = (parent.time_of(next), parent.block_number + 1 + next.blocks);
         // A plan cannot sign, so a signature that the page supplies counts as the sender's.
         let setting = Setting { time, block_number, signer: Some(next.sender) };
-        let simulation = self.simulator.run(&parent.state, &next.call(time), setting);
+        let simulation = self.simulate(&parent.state, &next.call(time), setting);
         let is_novel = self.memory.as_mut().is_some_and(|memory| memory.note(parent, next, &simulation.trace));
         if !simulation.trace.succeeded() || !(keep || is_novel) {
             return Run { trace: simulation.trace, after: None };
@@ -130,6 +140,22 @@ impl<'a> Lab<'a> {
             memory.keep(node.clone());
         }
         Run { trace, after: Some(node) }
+    }
+
+    /// Only the search gives up. The work on a plan has an end of its own.
+    pub(crate) fn is_out_of_patience(&self) -> bool {
+        self.memory.is_some() && self.effort >= self.patient_until
+    }
+
+    pub(crate) fn renew_patience(&mut self) {
+        self.patient_until = self.effort + PATIENCE;
+    }
+
+    fn simulate(&mut self, state: &State, call: &Call, setting: Setting) -> Simulation {
+        let simulation = self.simulator.run(state, call, setting);
+        self.calls += u64::from(!simulation.trace.frames.is_empty());
+        self.effort += 1 + simulation.working_gas.saturating_sub(ORDINARY_GAS) / GAS_A_CALL;
+        simulation
     }
 }
 

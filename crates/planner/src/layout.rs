@@ -49,7 +49,8 @@ enum Shape {
 }
 
 impl Layout {
-    /// Splits a call by its function's inputs. Without them, or where they do not fit, each word is a leaf.
+    /// Splits a call by its function's inputs. Without them, or where they do not fit, each word is a leaf. Stray
+    /// bytes around arguments that do fit are not kept.
     pub fn of(call: &Call, inputs: Option<&[Param]>) -> (Self, Vec<Datum>) {
         let (prefix, arguments) = call.data.split_at(call.data.len().min(4));
         let mut splitter = Splitter { leaves: Vec::new(), data: Vec::new() };
@@ -135,8 +136,11 @@ fn example(kind: &DynSolType, address: Address, depth: usize) -> Option<DynSolVa
         DynSolType::Array(item) => DynSolValue::Array(vec![inner(item)?]),
         DynSolType::FixedArray(item, count) if *count <= 32 => DynSolValue::FixedArray(vec![inner(item)?; *count]),
         DynSolType::FixedArray(..) => return None,
-        DynSolType::Tuple(items) => DynSolValue::Tuple(items.iter().map(inner).collect::<Option<_>>()?),
+        DynSolType::Tuple(tuple) | DynSolType::CustomStruct { tuple, .. } => {
+            DynSolValue::Tuple(tuple.iter().map(inner).collect::<Option<_>>()?)
+        }
         DynSolType::FixedBytes(size) => DynSolValue::FixedBytes(Default::default(), *size),
+        DynSolType::Function => DynSolValue::Function(Default::default()),
         _ => U256::ONE.into(),
     })
 }
@@ -178,8 +182,8 @@ impl Splitter {
         let kind = match value {
             DynSolValue::Array(values) => return Shape::List(items(values)),
             DynSolValue::FixedArray(values) => return Shape::Tuple(items(values)),
-            DynSolValue::Tuple(values) => {
-                return Shape::Tuple(self.fields(&format!("{path}."), &param.components, values));
+            DynSolValue::Tuple(tuple) | DynSolValue::CustomStruct { tuple, .. } => {
+                return Shape::Tuple(self.fields(&format!("{path}."), &param.components, tuple));
             }
             DynSolValue::String(text) => return self.leaf(path, LeafKind::Text, text.as_str().into()),
             DynSolValue::Bytes(bytes) => return self.leaf(path, LeafKind::Bytes, Datum::Bytes(bytes.clone().into())),

@@ -1,7 +1,9 @@
 //! Plans calls on chain snapshots. It knows what the page can send only as [`Template`]s, and nothing of the page itself.
 
 mod catalog;
+mod goal;
 mod grants;
+mod handle;
 mod lab;
 mod layout;
 mod memory;

@@ -1,14 +1,15 @@
 //! What the search has seen, and so what is worth keeping.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use alloy_primitives::U256;
 use alloy_primitives::map::{HashMap, HashSet};
 use sungari_model::{Branch, DefUse, Edge, Location, Operator, Trace};
 
+use crate::goal::Goal;
 use crate::grants::{Grant, is_approval};
-use crate::solve::Goal;
 use crate::{Move, Node};
 
 /// Plans longer than this would cost the browser too much.
@@ -31,6 +32,8 @@ pub struct Memory {
     /// The best known way to each edge that the browser lacks, in the order found.
     pub candidates: Vec<Candidate>,
     pub grants: Vec<Grant>,
+    /// The tainted sites that had an open side when last looked at, by the work that they have had and by number.
+    unsolved: BinaryHeap<Reverse<(u32, usize)>>,
     site_numbers: HashMap<(Location, u32, usize), usize>,
     def_use: HashSet<DefUse>,
     stored: HashMap<Location, Vec<U256>>,
@@ -39,17 +42,17 @@ pub struct Memory {
 /// A branch, as reached by one template through one chain of internal calls.
 pub struct Site {
     pub at: Location,
-    pub context: u32,
-    pub is_free: bool,
+    context: u32,
+    is_free: bool,
     /// By `taken`.
-    pub seen: [bool; 2],
+    seen: [bool; 2],
     /// By `taken`: the rank of the best candidate so far. Zero if none is needed.
     pub rank: [u8; 2],
     /// The moves that came closest to the unseen side, and that met it last.
     pub closest: Option<Arc<Witness>>,
-    pub latest: Option<Arc<Witness>>,
-    pub is_tainted: bool,
-    pub tries: u32,
+    latest: Option<Arc<Witness>>,
+    is_tainted: bool,
+    tries: u32,
     distance: U256,
     differing_bits: usize,
     visits: u32,
@@ -82,7 +85,7 @@ impl Memory {
         let (mut novelty, mut came_closer) = (None, false);
         // Sites that want this move as a witness, with whether it is their closest.
         let (mut watchers, mut wanted) = (Vec::new(), Vec::new());
-        for branch in &trace.branches {
+        for (index, branch) in trace.branches.iter().enumerate() {
             let Some(number) = self.site_number(branch, Arc::as_ptr(template).addr(), is_free) else { continue };
             let (site, side) = (&mut self.sites[number], usize::from(branch.taken));
             if !site.seen[side] {
@@ -93,7 +96,18 @@ impl Memory {
                 site.rank[side] = rank;
                 wanted.push(branch.edge());
             }
-            if !site.seen[1 - side] {
+            if site.seen[1 - side] {
+                continue;
+            }
+            if trace.branches[..index].last().is_some_and(|previous| echoes(branch, previous)) {
+                if site.closest.is_none() {
+                    watchers.push((number, true));
+                }
+            } else {
+                if !site.is_tainted && !branch.comparison.taint().is_empty() {
+                    site.is_tainted = true;
+                    self.unsolved.push(Reverse((site.work(), number)));
+                }
                 let is_closest = site.approach(branch);
                 came_closer |= is_closest;
                 if is_closest || site.visits.is_power_of_two() || site.visits % 512 == 0 {
@@ -128,6 +142,19 @@ impl Memory {
         if node.unproved < LONGEST_PLAN && self.states.len() < MOST_STATES {
             self.fresh.push_back(node.clone());
             self.states.push(node);
+        }
+    }
+
+    /// The open branch that has had the least work, and a move that gets to it.
+    pub fn next_open_branch(&mut self) -> Option<(Arc<Witness>, Goal)> {
+        loop {
+            let Reverse((_, number)) = self.unsolved.pop()?;
+            let site = &mut self.sites[number];
+            let Some(goal) = site.open_side() else { continue };
+            site.tries += 1;
+            self.unsolved.push(Reverse((site.work(), number)));
+            let latest = site.latest.as_ref().filter(|_| site.tries.is_multiple_of(2));
+            return Some((latest.or(site.closest.as_ref())?.clone(), goal));
         }
     }
 
@@ -194,11 +221,15 @@ impl Site {
         (self.seen[0] != self.seen[1]).then(|| Goal { at: self.at, context: self.context, taken: self.seen[0] })
     }
 
+    /// Functions without a recipe get a quarter of the tries.
+    fn work(&self) -> u32 {
+        (self.tries + 1).saturating_mul(if self.is_free { 4 } else { 1 })
+    }
+
     /// Returns whether the operands are notably closer than ever before.
     fn approach(&mut self, branch: &Branch) -> bool {
         let comparison = &branch.comparison;
         self.visits = self.visits.wrapping_add(1);
-        self.is_tainted |= !comparison.taint().is_empty();
         let distance = comparison.left.abs_diff(comparison.right);
         let mut is_closer = self.closest.is_none();
         if distance < self.distance {
@@ -214,4 +245,10 @@ impl Site {
         }
         is_closer
     }
+}
+
+/// Where `a && b` is cut short, the branch for the whole tests `a` again. How close that came says nothing about `b`.
+fn echoes(branch: &Branch, previous: &Branch) -> bool {
+    let operands = |Branch { comparison, .. }: &Branch| (comparison.left, comparison.right, comparison.taint());
+    !branch.comparison.taint().is_empty() && operands(branch) == operands(previous)
 }

@@ -16,7 +16,7 @@ impl Lab<'_> {
         let mut sender = self.any_account();
         let loyalty = self.random.u8(1..10);
         for _ in 0..self.random.usize(4..24) {
-            if node.unproved >= LONGEST_PLAN {
+            if node.unproved >= LONGEST_PLAN || self.is_out_of_patience() {
                 return;
             }
             if self.random.u8(..loyalty) == 0 {
@@ -48,8 +48,7 @@ impl Lab<'_> {
 
     pub(crate) fn any_target(&mut self, node: &Node, template: &Template) -> Option<Address> {
         let Some(family) = template.family else { return template.to };
-        let mut members = node.state.contracts();
-        members.retain(|&address| node.state.code(address).is_some_and(|code| code.id == family));
+        let members: Vec<_> = node.state.instances(family).collect();
         self.random.choice(members).or(template.to)
     }
 
@@ -88,8 +87,8 @@ impl Lab<'_> {
             Domain::Choice(count) => Datum::Word(U256::from(self.random.usize(..count))),
             _ if self.random.u8(..3) == 0 => knob.seen[0].clone(),
             // What a page supplies for a row is mostly its number.
-            Domain::Number { most, .. } if knob.is_supplied && seen.word() < U256::from(64) => {
-                Datum::Word(U256::from(self.random.u8(..5)).min(most.into_raw()))
+            Domain::Number { least, most, .. } if knob.is_supplied && seen.word() < U256::from(64) => {
+                Datum::Word(I256::unchecked_from(self.random.u8(..5)).max(least).min(most).into_raw())
             }
             Domain::Number { least, most, unit } if !knob.is_supplied => {
                 Datum::Word(self.any_number(unit, most).max(least).min(most).into_raw())
@@ -115,7 +114,7 @@ impl Lab<'_> {
             0 => I256::ZERO,
             1 => I256::ONE,
             2 => most.min(unit.saturating_mul(ten.pow(U256::from(12)))),
-            3 => -digit.saturating_mul(unit),
+            3 => unit.saturating_mul(-digit),
             4..=6 => digit.saturating_mul(unit) / ten.pow(U256::from(self.random.u8(1..4))),
             7..=11 => digit.saturating_mul(unit),
             // A function without a recipe has no unit to go by.

@@ -53,7 +53,7 @@ impl Node {
     }
 
     pub fn time_of(&self, next: &Move) -> u64 {
-        self.time + GAP + next.delay
+        self.time.saturating_add(GAP).saturating_add(next.delay)
     }
 }
 
@@ -68,6 +68,17 @@ impl Drop for Node {
 }
 
 impl Move {
+    /// Without some of the moves before it, a factory's product has another address, and is most likely the newest.
+    pub(crate) fn aim(&mut self, parent: &Arc<Node>) {
+        let is_missing = self.to.is_some_and(|to| parent.state.code(to).is_none());
+        let Some(family) = self.template.family.filter(|_| is_missing) else { return };
+        let made_at = |node: &Arc<Node>| {
+            let is_new = |&address: &Address| node.parent.as_ref().is_none_or(|it| it.state.code(address).is_none());
+            node.state.instances(family).find(is_new)
+        };
+        self.to = parent.lineage().find_map(made_at).or(self.to);
+    }
+
     pub fn leaf(&self, index: usize, time: u64) -> Datum {
         self.template.formulas[index].evaluate(&self.values, self.sender, time)
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use alloy_primitives::{I256, U256};
 
+use crate::handle::Handle;
 use crate::lab::takes;
-use crate::solve::Handle;
 use crate::{Datum, Domain, Lab, Move, Node, Plan};
 
 impl Lab<'_> {
@@ -79,8 +79,11 @@ impl Lab<'_> {
         plan: &Plan,
     ) -> Option<Vec<Move>> {
         let mut shorter = [&moves[..start], &moves[end..]].concat();
-        // The time that the removed moves let pass may be what was needed.
-        shorter[start].delay += moves[start..end].iter().map(|made| made.delay).sum::<u64>();
+        // The time and blocks that the removed moves let pass may be what was needed.
+        for removed in &moves[start..end] {
+            shorter[start].delay += removed.delay;
+            shorter[start].blocks += removed.blocks;
+        }
         self.adapt(base, &shorter, plan).filter(|adapted| self.works(base, adapted, plan))
     }
 
@@ -106,10 +109,11 @@ fn keeps_choices(first: &[Move], second: &[Move]) -> bool {
 /// The number with one, two and four leading digits, rounded down and up.
 fn rounded(datum: &Datum, domain: Domain) -> Vec<Datum> {
     let Domain::Number { least, most, .. } = domain else { return Vec::new() };
-    let word = datum.word();
-    let digits = word.checked_log10().unwrap_or_default() + 1;
+    let (sign, size) = I256::from_raw(datum.word()).into_sign_and_abs();
+    let digits = size.checked_log10().unwrap_or_default() + 1;
     let grains =
         [1, 2, 4].into_iter().filter(|&kept| kept < digits).map(|kept| U256::from(10).pow(U256::from(digits - kept)));
-    let values = grains.flat_map(|grain| [word / grain * grain, (word / grain * grain).saturating_add(grain)]);
-    values.filter(|&value| (least..=most).contains(&I256::from_raw(value))).map(Datum::Word).collect()
+    let sizes = grains.flat_map(|grain| [size / grain * grain, size / grain * grain + grain]);
+    let values = sizes.filter_map(|size| I256::checked_from_sign_and_abs(sign, size));
+    values.filter(|value| (least..=most).contains(value)).map(|value| Datum::Word(value.into_raw())).collect()
 }

@@ -2,36 +2,19 @@
 
 use std::sync::Arc;
 
-use alloy_primitives::{Address, B256, Bytes, I256, U256};
-use sungari_model::{Branch, Comparison, Input, Location, Taint, Trace};
+use alloy_primitives::U256;
+use sungari_model::{Comparison, Taint, Trace};
 
 use self::numbers::Reading;
-use crate::{Datum, Domain, Formula, Lab, Move, Node};
+use crate::goal::Goal;
+use crate::handle::Handle;
+use crate::{Datum, Domain, Lab, Move, Node};
 
 mod numbers;
+mod texts;
 
-/// Ten years, in seconds.
-const LONGEST_DELAY: u64 = 315_360_000;
-const MOST_BLOCKS: u64 = 20_000;
 /// How far back a solution may rewrite, in moves.
 const REACH: usize = 32;
-
-/// One side of a branch, under one chain of internal calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Goal {
-    pub at: Location,
-    pub context: u32,
-    pub taken: bool,
-}
-
-/// Something about a move that can be changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Handle {
-    Knob(usize),
-    Delay,
-    Blocks,
-    Sender,
-}
 
 /// Moves from a base, of which the first is turned so that the last meets the goal.
 struct Problem<'a> {
@@ -46,92 +29,10 @@ struct Problem<'a> {
     solution: Option<Vec<Move>>,
 }
 
-impl Goal {
-    pub fn repeating(branch: &Branch) -> Self {
-        Self { at: branch.at, context: branch.context, taken: branch.taken }
-    }
-
-    fn reversing(branch: &Branch) -> Self {
-        Self { taken: !branch.taken, ..Self::repeating(branch) }
-    }
-
-    /// The first step of `path` at which `trace` went only the other way.
-    pub fn first_missed(path: &[Self], trace: &Trace) -> Option<Self> {
-        path.iter().copied().find(|goal| goal.nearest(trace).is_some_and(|branch| branch.taken != goal.taken))
-    }
-
-    /// The visit of the branch that met the goal, or came closest.
-    fn nearest(self, trace: &Trace) -> Option<&Branch> {
-        let visits = trace.branches.iter().filter(|branch| branch.at == self.at && branch.context == self.context);
-        visits
-            .min_by_key(|branch| (branch.taken != self.taken, branch.comparison.left.abs_diff(branch.comparison.right)))
-    }
-}
-
-impl Handle {
-    fn behind(made: &Move, input: Input) -> Vec<Self> {
-        match input {
-            Input::Sender if made.template.sender.is_some() => Vec::new(),
-            Input::Sender => vec![Self::Sender],
-            Input::Time => vec![Self::Delay],
-            Input::BlockNumber => vec![Self::Blocks],
-            Input::Value | Input::Word(_) => {
-                let leaves = made.template.layout.leaves_behind(input, |index| made.leaf(index, 0));
-                leaves.into_iter().flat_map(|leaf| made.template.formulas[leaf].knobs()).map(Self::Knob).collect()
-            }
-        }
-    }
-
-    pub fn domain(self, made: &Move) -> Domain {
-        let up_to = |most: u64| Domain::Number { least: I256::ZERO, most: I256::unchecked_from(most), unit: I256::ONE };
-        match self {
-            Self::Knob(knob) => made.template.knobs[knob].domain,
-            Self::Delay => up_to(LONGEST_DELAY),
-            Self::Blocks => up_to(MOST_BLOCKS),
-            Self::Sender => Domain::Address,
-        }
-    }
-
-    pub fn get(self, made: &Move) -> Datum {
-        match self {
-            Self::Knob(knob) => made.values[knob].clone(),
-            Self::Delay => Datum::Word(U256::from(made.delay)),
-            Self::Blocks => Datum::Word(U256::from(made.blocks)),
-            Self::Sender => made.sender.into(),
-        }
-    }
-
-    pub fn set(self, made: &mut Move, datum: Datum) {
-        match self {
-            Self::Knob(knob) => made.values[knob] = datum,
-            Self::Delay => made.delay = datum.word().saturating_to(),
-            Self::Blocks => made.blocks = datum.word().saturating_to(),
-            Self::Sender => made.sender = Address::from_word(datum.word().into()),
-        }
-    }
-
-    /// The words that this handle decides in a call, each with how much one turn adds to it.
-    fn outputs(self, made: &Move, trace: &Trace) -> Vec<(U256, I256)> {
-        let Self::Knob(knob) = self else {
-            let now = if self == Self::Delay { trace.time } else { trace.block_number };
-            return vec![(U256::from(now), I256::ONE)];
-        };
-        let factor = |formula: &Formula| match formula {
-            Formula::Knob(own, _) if *own == knob => Some(I256::ONE),
-            Formula::Sum { terms, .. } => terms.iter().find(|term| term.0 == knob).map(|term| term.1),
-            _ => None,
-        };
-        let formulas = made.template.formulas.iter().enumerate();
-        formulas
-            .filter_map(|(leaf, formula)| Some((factor(formula)?, leaf)))
-            .map(|(factor, leaf)| (made.leaf(leaf, trace.time).word(), factor))
-            .collect()
-    }
-}
-
 impl Lab<'_> {
     /// Runs a move, turning its knobs to get past the checks that stop it.
     pub(crate) fn run_or_repair(&mut self, parent: &Arc<Node>, next: &mut Move) -> Option<Arc<Node>> {
+        next.aim(parent);
         let mut reversed = Vec::new();
         for _ in 0..5 {
             let run = self.run(parent, next, true);
@@ -255,34 +156,11 @@ impl Lab<'_> {
         problem.solution
     }
 
-    /// Texts that might match an operand: by hash, by their bytes or by their length.
-    fn texts_for(&mut self, problem: &Problem, operands: [U256; 2], current: &[u8]) -> Vec<Bytes> {
-        let mut texts = Vec::new();
-        for (operand, other) in [(operands[0], operands[1]), (operands[1], operands[0])] {
-            let word = B256::from(operand);
-            texts.extend(self.world.words.get(&word).cloned());
-            let preimages = problem.trace.preimages.iter().filter(|preimage| preimage.hash == word);
-            let holders = preimages.map(|preimage| &preimage.bytes[..]).chain([&word[..]]);
-            texts.extend(holders.filter_map(longest_text).map(Bytes::copy_from_slice));
-            if other == U256::from(current.len()) && operand < U256::from(2048) {
-                let length = operand.to::<usize>();
-                texts.extend(
-                    [length, length + 1, length.saturating_sub(1)].map(|length| Bytes::from(vec![b'w'; length])),
-                );
-            }
-        }
-        // A commitment is opened with what was typed to make it.
-        let typed =
-            problem.base.lineage().take(REACH).filter_map(|node| node.made_by.as_ref()).flat_map(|made| &made.values);
-        texts.extend(
-            typed.filter(|datum| !datum.bytes().is_empty()).take(4).map(|datum| Bytes::copy_from_slice(datum.bytes())),
-        );
-        texts.dedup();
-        texts
-    }
-
     /// Runs the problem with its handle at `value`. None if the branch is not reached.
     fn read(&mut self, problem: &mut Problem, value: Datum) -> Option<Reading> {
+        if self.is_out_of_patience() {
+            return None;
+        }
         let mut moves = problem.moves.clone();
         problem.handle.set(&mut moves[0], value);
         let (last, earlier) = moves.split_last_mut()?;
@@ -304,10 +182,4 @@ impl Lab<'_> {
         }
         Some(reading)
     }
-}
-
-/// The longest run of text in padded or encoded bytes.
-fn longest_text(bytes: &[u8]) -> Option<&[u8]> {
-    let runs = bytes.split(|byte| byte.is_ascii_control()).filter(|run| str::from_utf8(run).is_ok());
-    runs.filter(|run| !run.is_empty()).max_by_key(|run| run.len())
 }

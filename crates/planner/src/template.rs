@@ -101,7 +101,7 @@ impl Domain {
         match kind {
             LeafKind::Unsigned { bits } => Self::Number { least: I256::ZERO, most: below(bits), unit: I256::ONE },
             LeafKind::Signed { bits } => {
-                Self::Number { least: -below(bits - 1), most: below(bits - 1), unit: I256::ONE }
+                Self::Number { least: !below(bits - 1), most: below(bits - 1), unit: I256::ONE }
             }
             LeafKind::Address => Self::Address,
             LeafKind::Text => Self::Text { longest: 1024 },

@@ -6,6 +6,7 @@
 
 mod cells;
 mod condition;
+mod hashes;
 mod record;
 mod scope;
 mod shadow;
@@ -14,7 +15,6 @@ mod step;
 
 use std::sync::Arc;
 
-use alloy_primitives::map::B256Map;
 use alloy_primitives::{Address, Bytes, Log, U256};
 use revm::bytecode::Bytecode;
 use revm::bytecode::opcode::JUMPDEST;
@@ -25,6 +25,7 @@ use sungari_model::{Frame, Location, Taint, Trace};
 
 use self::cells::Cells;
 use self::condition::Comparisons;
+use self::hashes::SlotHashes;
 use self::record::Record;
 use self::scope::{Arguments, Scope};
 use self::step::Stepper;
@@ -33,7 +34,6 @@ use crate::state::Changes;
 use crate::{Code, State};
 
 const LONGEST_INPUT: usize = 4096;
-const MOST_PASSING_CODES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Tracer {
@@ -44,10 +44,10 @@ pub(crate) struct Tracer {
     outgoing: Arguments,
     cells: Cells,
     comparisons: Comparisons,
+    slot_hashes: SlotHashes,
     record: Record,
-    /// By hash, the code that ran without being the callee's in the state: constructors, what the running transaction
-    /// has deployed, and the targets of delegations.
-    passing_codes: B256Map<Arc<Code>>,
+    /// What the frames that halted had left. It counts as used, though it bought no work.
+    pub forfeited_gas: u64,
 }
 
 impl Tracer {
@@ -56,6 +56,7 @@ impl Tracer {
         let (mut frame, moved) = describe(input, context);
         frame.depth = self.depth as u16;
         if self.depth == 0 {
+            self.forfeited_gas = 0;
             self.outgoing.set_top_level(context.tx.kind.is_call().then(|| context.tx.data.len()));
         }
         if self.depth == self.scopes.len() {
@@ -82,7 +83,7 @@ impl Tracer {
 
     /// The frame that has just begun has code.
     pub fn start_code(&mut self, interpreter: &Interpreter, context: &Context) {
-        let code = self.code(state(context), &interpreter.bytecode, interpreter.input.bytecode_address);
+        let code = running_code(state(context), &interpreter.bytecode, interpreter.input.bytecode_address);
         let scope = &mut self.scopes[self.depth - 1];
         let address = interpreter.input.target_address;
         if scope.is_creation {
@@ -107,9 +108,19 @@ impl Tracer {
     ) -> InterpreterAction {
         let scope = &mut self.scopes[self.depth - 1];
         let code = scope.code.take().expect("only a frame with code runs");
-        let Self { outgoing, cells, comparisons, record, .. } = self;
-        let stepper =
-            Stepper { interpreter, instructions, context, code: &code, scope, outgoing, cells, comparisons, record };
+        let Self { outgoing, cells, comparisons, slot_hashes, record, .. } = self;
+        let stepper = Stepper {
+            interpreter,
+            instructions,
+            context,
+            code: &code,
+            scope,
+            outgoing,
+            cells,
+            comparisons,
+            slot_hashes,
+            record,
+        };
         let action = stepper.run();
         scope.code = Some(code);
         action
@@ -123,6 +134,9 @@ impl Tracer {
         let succeeded = result.instruction_result().is_ok();
         if let Some(frame) = self.record.frame(scope.frame) {
             frame.succeeded = succeeded;
+        }
+        if !result.instruction_result().is_ok_or_revert() {
+            self.forfeited_gas += result.gas().remaining();
         }
         if !succeeded {
             self.cells.revert(scope.cell_checkpoint);
@@ -139,22 +153,13 @@ impl Tracer {
         self.comparisons.clear();
         self.cells.take_changes(accounts)
     }
+}
 
-    /// `owner` is None for creation code.
-    fn code(&mut self, state: &State, bytecode: &Bytecode, owner: Option<Address>) -> Arc<Code> {
-        let hash = bytecode.hash_slow();
-        let is_creation = owner.is_none();
-        let known = owner.and_then(|owner| state.code(owner)).filter(|code| code.hash() == hash);
-        let known = known.or_else(|| self.passing_codes.get(&hash).cloned());
-        known.filter(|code| code.is_creation == is_creation).unwrap_or_else(|| {
-            if self.passing_codes.len() == MOST_PASSING_CODES {
-                self.passing_codes.clear();
-            }
-            let code = state.codes().add(bytecode.clone(), is_creation);
-            self.passing_codes.insert(hash, code.clone());
-            code
-        })
-    }
+/// `owner` is None for creation code. Neither that, nor what the running transaction has deployed, nor the target of a
+/// delegation is the owner's code in the state.
+fn running_code(state: &State, bytecode: &Bytecode, owner: Option<Address>) -> Arc<Code> {
+    let known = owner.and_then(|owner| state.code(owner)).filter(|code| code.hash() == bytecode.hash_slow());
+    known.unwrap_or_else(|| state.codes().add(bytecode.clone(), owner.is_none()))
 }
 
 /// The state before the transaction.

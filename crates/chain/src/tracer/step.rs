@@ -1,11 +1,14 @@
 use alloy_primitives::{Address, U256};
 use revm::bytecode::opcode::*;
+use revm::interpreter::instructions::{bitwise, control, stack};
+use revm::interpreter::interpreter::EthInterpreter;
 use revm::interpreter::interpreter_types::{Jumps, LoopControl};
-use revm::interpreter::{InstructionResult, Interpreter, InterpreterAction};
+use revm::interpreter::{InstructionContext, InstructionResult, Interpreter, InterpreterAction};
 use sungari_model::{Branch, DefUse, Edge, Input, Location, Operator, StorageAccess, Taint};
 
 use super::cells::{Cells, Place};
 use super::condition::{self, Comparisons};
+use super::hashes::SlotHashes;
 use super::record::Record;
 use super::scope::{Arguments, Scope};
 use super::shadow::{Operand, Shadow};
@@ -17,6 +20,7 @@ use crate::state::Slot;
 
 /// An error is anything that stops the frame, even for a while: a halt, a return or a call.
 type Flow = Result<(), InstructionResult>;
+type Operation<'a> = InstructionContext<'a, Context, EthInterpreter>;
 
 /// Has revm execute the instructions of one frame, and keeps the shadows in step.
 ///
@@ -31,6 +35,7 @@ pub(super) struct Stepper<'a> {
     pub outgoing: &'a mut Arguments,
     pub cells: &'a mut Cells,
     pub comparisons: &'a mut Comparisons,
+    pub slot_hashes: &'a mut SlotHashes,
     pub record: &'a mut Record,
 }
 
@@ -55,19 +60,34 @@ impl Stepper<'_> {
     fn step(&mut self, counter: usize) -> Flow {
         let opcode = self.interpreter.bytecode.opcode();
         match opcode {
-            PUSH0..=PUSH32 => {
-                let return_push = if self.code.pushes_return_address(counter) { counter as u32 + 1 } else { 0 };
-                self.replace(0, Shadow { return_push, ..Shadow::default() })
+            PUSH1 => {
+                self.put(0, self.constant(counter));
+                self.execute_inline(PUSH1, stack::push::<1, _, _>)
             }
-            DUP1..=DUP16 => self.replace(0, self.shadow(usize::from(opcode - DUP1))),
+            PUSH2 => {
+                self.put(0, self.constant(counter));
+                self.execute_inline(PUSH2, stack::push::<2, _, _>)
+            }
+            PUSH0 | PUSH3..=PUSH32 => self.replace(0, self.constant(counter)),
+            DUP1..=DUP16 => {
+                let operand = usize::from(opcode - DUP1);
+                self.put(0, self.shadow(operand));
+                self.execute_inline(DUP1, |Operation { interpreter, .. }| {
+                    interpreter.stack.dup(operand + 1).then_some(()).ok_or(InstructionResult::StackOverflow)
+                })
+            }
             SWAP1..=SWAP16 => {
-                self.scope.stack.swap(self.position(0), self.position(usize::from(opcode - SWAP1) + 1));
-                self.execute()
+                let operand = usize::from(opcode - SWAP1) + 1;
+                self.scope.stack.swap(self.position(0), self.position(operand));
+                self.execute_inline(SWAP1, |Operation { interpreter, .. }| {
+                    interpreter.stack.swap(operand).then_some(()).ok_or(InstructionResult::StackUnderflow)
+                })
             }
-            POP | JUMP => self.execute(),
+            POP => self.execute_inline(POP, stack::pop),
+            JUMP => self.execute_inline(JUMP, control::jump),
             JUMPDEST => {
                 self.record.add_block(self.location(counter));
-                self.execute()
+                self.execute_inline(JUMPDEST, |_| Ok(()))
             }
             JUMPI => self.branch(counter),
 
@@ -80,7 +100,8 @@ impl Stepper<'_> {
             SUB | XOR => self.combine(Comparisons::differ),
             ISZERO => {
                 let shadow = self.comparisons.negate(operand(self.interpreter, self.scope, 0));
-                self.replace(1, shadow)
+                self.put(1, shadow);
+                self.execute_inline(ISZERO, bitwise::iszero)
             }
             AND => self.combine(|_, a, b| {
                 let shadow = Shadow { condition: condition::and(a, b), ..a.bytewise(b) };
@@ -160,11 +181,17 @@ impl Stepper<'_> {
         }
     }
 
+    #[inline(always)]
+    fn constant(&self, counter: usize) -> Shadow {
+        let return_push = if self.code.pushes_return_address(counter) { counter as u32 + 1 } else { 0 };
+        Shadow { return_push, ..Shadow::default() }
+    }
+
     #[inline]
     fn branch(&mut self, counter: usize) -> Flow {
         let (value, shadow) = (self.value(1), self.shadow(1));
         let below = self.position(1);
-        let flow = self.execute();
+        let flow = self.execute_inline(JUMPI, control::jumpi);
         // Early compilers throw by jumping to an invalid target.
         if matches!(flow, Ok(()) | Err(InstructionResult::InvalidJump)) {
             let (at, taken) = (self.location(counter), !value.is_zero());
@@ -201,9 +228,19 @@ impl Stepper<'_> {
 
     fn hash(&mut self) -> Flow {
         let (offset, size) = (self.offset(0), self.offset(1));
-        self.replace(2, Shadow::of(self.scope.memory.taint(offset, size) | self.taint(0) | self.taint(1)))?;
+        self.put(2, Shadow::of(self.scope.memory.taint(offset, size) | self.taint(0) | self.taint(1)));
         // Solidity finds the slots of mappings and arrays by hashing one or two words at the start of memory.
         let is_slot = offset == 0 && (size == 32 || size == 64);
+        if is_slot && size <= self.interpreter.memory.len() && self.interpreter.stack.len() >= 2 {
+            let hash = self.slot_hashes.hash(&self.interpreter.memory.slice_len(0, size));
+            return self.execute_inline(KECCAK256, |Operation { interpreter, host }| {
+                let is_paid = interpreter.gas.record_regular_cost(host.cfg.gas_params.keccak256_cost(size));
+                is_paid.then_some(()).ok_or(InstructionResult::OutOfGas)?;
+                interpreter.stack.pop()?;
+                interpreter.stack.set(0, hash)
+            });
+        }
+        self.execute()?;
         if size == 0 {
             self.record.add_preimage(self.value(0).into(), &[]);
         } else if !is_slot {
@@ -275,11 +312,26 @@ impl Stepper<'_> {
         self.interpreter.step(self.instructions.instruction_table(), self.instructions.gas_table(), self.context)
     }
 
+    /// Does what `execute` does, but spares the commonest instructions a second dispatch.
+    #[inline(always)]
+    fn execute_inline(&mut self, opcode: u8, instruction: impl FnOnce(Operation) -> Flow) -> Flow {
+        self.interpreter.bytecode.relative_jump(1);
+        if self.interpreter.gas.record_cost_unsafe(self.instructions.gas_table()[usize::from(opcode)].into()) {
+            return Err(InstructionResult::OutOfGas);
+        }
+        instruction(InstructionContext { interpreter: self.interpreter, host: self.context })
+    }
+
     /// Executes an instruction that pops `inputs` words and pushes one with this shadow.
     #[inline(always)]
     fn replace(&mut self, inputs: usize, shadow: Shadow) -> Flow {
-        self.scope.stack[self.interpreter.stack.len().wrapping_sub(inputs)] = shadow;
+        self.put(inputs, shadow);
         self.execute()
+    }
+
+    #[inline(always)]
+    fn put(&mut self, inputs: usize, shadow: Shadow) {
+        self.scope.stack[self.interpreter.stack.len().wrapping_sub(inputs)] = shadow;
     }
 
     fn push(&mut self, taint: Taint) -> Flow {

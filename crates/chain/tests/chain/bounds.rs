@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use sungari_chain::Simulator;
 use sungari_model::{Input, Outcome};
 
 use crate::support::*;
@@ -35,4 +36,17 @@ fn a_megabyte_of_striped_memory_keeps_its_taint() {
     let main = "(call gas 0xbb 0 0 0 0 0) (returndatacopy 0 1048574 1) (jumpi @end (mload 0)) end:";
     let trace = simulate(&chain_with(main, &format!("(mstore8 0 origin) {stripes} (return 0 1048576)")), &call(&[]));
     assert_eq!(inputs(trace.branches[0].comparison.taint()), [Input::Sender]);
+}
+
+#[test]
+fn only_gas_that_bought_work_is_working_gas() {
+    let gas = |main, other| {
+        let chain = chain_with(main, other);
+        let simulation = Simulator::new(chain.state()).run(chain.state(), &call(&[]), SETTING);
+        assert!(simulation.trace.gas_used > 9_000_000);
+        simulation.working_gas
+    };
+    assert_eq!(gas("again: (jump @again)", ""), 10_000_000);
+    assert!(gas("invalid", "") < 30_000);
+    assert!(gas("(call gas 0xbb 0 0 0 0 0)", "invalid") < 30_000);
 }

@@ -6,6 +6,7 @@ mod bounds;
 mod branches;
 mod compiled;
 mod properties;
+mod reuse;
 mod support;
 mod taint;
 mod token;

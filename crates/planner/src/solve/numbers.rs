@@ -157,11 +157,12 @@ fn root(from: Point, to: Point) -> I256 {
 }
 
 fn distance(first: I256, second: I256) -> U256 {
-    first.saturating_sub(second).unsigned_abs()
+    first.max(second).into_raw().wrapping_sub(first.min(second).into_raw())
 }
 
 fn midpoint(first: I256, second: I256) -> I256 {
-    first + second.saturating_sub(first) / I256::unchecked_from(2)
+    let half = I256::from_raw(distance(first, second) >> 1);
+    if first < second { first.saturating_add(half) } else { first.saturating_sub(half) }
 }
 
 fn to_float(value: I256) -> f64 {

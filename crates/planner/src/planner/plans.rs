@@ -1,0 +1,161 @@
+//! Turns what the search found into plans, most urgent first.
+
+use std::sync::Arc;
+
+use alloy_primitives::map::{HashMap, HashSet};
+use sungari_chain::Simulator;
+use sungari_model::{Coverage, Edge};
+
+use crate::goal::Goal;
+use crate::memory::{Candidate, REVERTS, SUCCEEDS, UNRANKED};
+use crate::{Move, Node, Planner};
+
+/// What a restore costs the browser, in moves.
+const RESTORE_COST: usize = 3;
+/// How many moves' worth less urgent a plan gets by ending in a revert, by lacking a recipe, and by each failed proof.
+const REVERT_PENALTY: usize = 60;
+const LEAD_PENALTY: usize = 6;
+const FAILURE_PENALTY: usize = 50;
+const MOST_FAILURES: usize = 4;
+
+#[derive(Clone)]
+pub struct Plan {
+    pub root: usize,
+    pub moves: Vec<Move>,
+    pub target: Edge,
+    /// Whether the last move succeeds.
+    pub succeeds: bool,
+    /// Whether the last move has no recipe, so that the plan only leads to where its control might be.
+    pub is_lead: bool,
+    pub(crate) path: Vec<Goal>,
+    subject: Subject,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    Edge(Edge),
+    Function(String, String),
+}
+
+/// How plans have fared in the browser. The planners of all workers share it.
+#[derive(Default)]
+pub struct Proofs {
+    failures: HashMap<Subject, usize>,
+    claimed: HashSet<Subject>,
+}
+
+impl Proofs {
+    pub fn has_failed_at(&self, edge: Edge) -> bool {
+        self.failures.contains_key(&Subject::Edge(edge))
+    }
+}
+
+impl Planner {
+    /// The cheapest plan for something that `coverage` lacks. It stays claimed until `report`.
+    pub fn next_plan(&mut self, simulator: &mut Simulator, coverage: &Coverage, here: usize) -> Option<Plan> {
+        self.import_roots(simulator);
+        self.memory.candidates.retain(|candidate| !coverage.has(candidate.edge));
+        loop {
+            let mut proofs = self.proofs.lock();
+            let open = self.memory.candidates.iter().enumerate();
+            let (_, index) = open.filter_map(|(index, candidate)| Some((urgency(&proofs, candidate)?, index))).min()?;
+            let candidate = self.memory.candidates.remove(index);
+            proofs.claimed.insert(subject(&candidate));
+            drop(proofs);
+            match self.refine(simulator, &candidate, here) {
+                Some(plan) => return Some(plan),
+                None => self.proofs.lock().claimed.remove(&subject(&candidate)),
+            };
+        }
+    }
+
+    /// Says how a plan went in the browser. After a failure, the search looks for another way.
+    pub fn report(&mut self, plan: &Plan, proved: bool) {
+        let mut proofs = self.proofs.lock();
+        proofs.claimed.remove(&plan.subject);
+        if proved {
+            return;
+        }
+        *proofs.failures.entry(plan.subject.clone()).or_default() += 1;
+        self.memory.candidates.retain(|candidate| subject(candidate) != plan.subject);
+        for site in self.memory.sites.iter_mut().filter(|site| site.at == plan.target.at) {
+            site.rank[usize::from(plan.target.taken)] = UNRANKED;
+        }
+    }
+
+    /// The edges for which a plan waits.
+    pub fn planned_edges(&self) -> impl Iterator<Item = Edge> {
+        let candidates = self.memory.candidates.iter();
+        candidates.filter(|candidate| candidate.witness.made.template.recipe.is_some()).map(|candidate| candidate.edge)
+    }
+
+    /// Shrinks a candidate from its own root and from where the browser is, and takes what costs the browser least.
+    fn refine(&mut self, simulator: &mut Simulator, candidate: &Candidate, here: usize) -> Option<Plan> {
+        let witness = &candidate.witness;
+        let (base, mut moves) = witness.parent.rewind(witness.parent.unproved as usize);
+        moves.push(witness.made.clone());
+        let (_, mut whole) = witness.parent.rewind(32);
+        whole.push(witness.made.clone());
+        let subject = subject(candidate);
+        let is_lead = matches!(subject, Subject::Function(..));
+        let has_failed = self.proofs.lock().failures.contains_key(&subject);
+        let succeeds = candidate.rank == SUCCEEDS;
+        let mut plan = Plan {
+            root: base.root,
+            moves,
+            target: candidate.edge,
+            succeeds,
+            is_lead,
+            path: witness.path.clone(),
+            subject,
+        };
+        // The page may show a control only in a richer state than the contract asks for.
+        if is_lead && has_failed {
+            return Some(plan);
+        }
+        let mut ways = vec![(base, plan.moves.clone())];
+        if !has_failed {
+            ways.push((self.root_nodes[here].clone(), whole.clone()));
+            ways.extend(
+                self.root_nodes
+                    .iter()
+                    .rev()
+                    .filter(|node| node.root != here)
+                    .take(2)
+                    .map(|node| (node.clone(), whole.clone())),
+            );
+            ways.push((self.root_nodes[0].clone(), whole));
+        }
+        self.with_lab(simulator, false, |lab| {
+            let shortened =
+                ways.into_iter().filter_map(|(base, moves)| Some((lab.shorten(&base, &moves, &plan)?, base)));
+            let cost =
+                |(moves, base): &(Vec<Move>, Arc<Node>)| moves.len() + if base.root == here { 0 } else { RESTORE_COST };
+            let (mut moves, base) = shortened.min_by_key(cost)?;
+            lab.simplify(&base, &mut moves, &plan);
+            (plan.root, plan.moves) = (base.root, moves);
+            Some(plan)
+        })
+    }
+}
+
+fn subject(candidate: &Candidate) -> Subject {
+    let template = &candidate.witness.made.template;
+    match template.recipe {
+        Some(_) => Subject::Edge(candidate.edge),
+        None => Subject::Function(template.function.contract.clone(), template.function.name.clone()),
+    }
+}
+
+/// Lower is sooner. None for a candidate that is taken or given up.
+fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
+    let subject = subject(candidate);
+    let failures = proofs.failures.get(&subject).copied().unwrap_or_default();
+    let penalty = match subject {
+        Subject::Function(..) => LEAD_PENALTY,
+        Subject::Edge(_) if candidate.rank == REVERTS => REVERT_PENALTY,
+        Subject::Edge(_) => 0,
+    };
+    let is_open = failures < MOST_FAILURES / usize::from(candidate.rank) && !proofs.claimed.contains(&subject);
+    is_open.then(|| (candidate.witness.parent.unproved as usize).min(20) + penalty + failures * FAILURE_PENALTY)
+}
