@@ -13,7 +13,9 @@ const chance = (() => {
   }
 
   const uuid = () =>
-    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (mark) => (mark === "x" ? next() % 16 : 8 + (next() % 4)).toString(16));
+    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (mark) =>
+      (mark === "x" ? next() % 16 : 8 + (next() % 4)).toString(16),
+    );
 
   return {
     uuid,

@@ -104,7 +104,10 @@ const clock = (() => {
     };
     wrap(Reflect.get(realm, "scheduler"), "postTask", async (original, self, [callback, options]) => {
       if (options?.delay) await new real.Promise((resolve) => schedule(() => resolve(null), options.delay));
-      return original.call(self, () => {}, { ...options, delay: 0 }).finally(work.beginPatiently("task")).then(callback);
+      return original
+        .call(self, () => {}, { ...options, delay: 0 })
+        .finally(work.beginPatiently("task"))
+        .then(callback);
     });
   }
 

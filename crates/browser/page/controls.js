@@ -28,7 +28,8 @@ const controls = (() => {
    */
   function classify(element) {
     const { localName, role } = element;
-    if (localName === "input") return INPUTS[element.type] === undefined ? ["textbox", "text"] : (INPUTS[element.type] ?? null);
+    if (localName === "input")
+      return INPUTS[element.type] === undefined ? ["textbox", "text"] : (INPUTS[element.type] ?? null);
     if (localName === "select") return ["combobox", "select"];
     if (localName === "textarea" || element.contentEditable === "true") return ["textbox", "text"];
     if (localName === "a" && element.href && !element.href.startsWith?.("javascript:")) {
@@ -52,7 +53,12 @@ const controls = (() => {
   }
 
   /** @param {Element} element */
-  const lookOf = (element) => ["class", "style", "data-state"].map((name) => element.getAttribute(name) ?? "").join("").slice(-200).toWellFormed();
+  const lookOf = (element) =>
+    ["class", "style", "data-state"]
+      .map((name) => element.getAttribute(name) ?? "")
+      .join("")
+      .slice(-200)
+      .toWellFormed();
 
   /** @param {any} element */
   const hintsOf = (element) => ({
@@ -69,7 +75,12 @@ const controls = (() => {
    * @param {any} node
    * @returns {Element | null}
    */
-  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? node.ownerDocument?.defaultView?.frameElement ?? null;
+  const parentOf = (node) =>
+    node.assignedSlot ??
+    node.parentElement ??
+    node.parentNode?.host ??
+    node.ownerDocument?.defaultView?.frameElement ??
+    null;
 
   /**
    * @param {Element | null} element
@@ -86,7 +97,8 @@ const controls = (() => {
    */
   function topmost(x, y) {
     let element = document.elementFromPoint(x, y);
-    for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+    for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;)
+      element = inner;
     return element;
   }
 
@@ -116,7 +128,8 @@ const controls = (() => {
     };
   }
 
-  /** @type {{ element: HTMLElement, face: HTMLElement, control: { target: Required<Target>, kind: string, enabled: boolean } }[]} */
+  /** @typedef {{ target: Required<Target>, kind: string, enabled: boolean }} Control */
+  /** @type {{ element: HTMLElement, face: HTMLElement, control: Control }[]} */
   let found = [];
 
   function describe() {
@@ -133,9 +146,27 @@ const controls = (() => {
       const index = counts.get(key) ?? 0;
       counts.set(key, index + 1);
       const enabled = !element.matches(":disabled, [aria-disabled=true], input[readonly], textarea[readonly]");
-      if ((ignoresPointer && enabled && !/^(checkbox|radio)$/.test(Object(element).type)) || (isField && element.ariaHidden === "true") || isCovered(face)) continue;
-      const options = kind === "select" ? [...Object(element).options].filter((option) => !option.disabled).map((option) => option.value) : undefined;
-      const control = { target: { role, name, within, index }, kind, label, enabled, value: valueOf(element, kind), options, hints: isField ? hintsOf(element) : undefined, look: kind === "button" ? lookOf(element) : undefined, path };
+      if (
+        (ignoresPointer && enabled && !/^(checkbox|radio)$/.test(Object(element).type)) ||
+        (isField && element.ariaHidden === "true") ||
+        isCovered(face)
+      )
+        continue;
+      const options =
+        kind === "select"
+          ? [...Object(element).options].filter((option) => !option.disabled).map((option) => option.value)
+          : undefined;
+      const control = {
+        target: { role, name, within, index },
+        kind,
+        label,
+        enabled,
+        value: valueOf(element, kind),
+        options,
+        hints: isField ? hintsOf(element) : undefined,
+        look: kind === "button" ? lookOf(element) : undefined,
+        path,
+      };
       found.push({ element, face, control });
     }
     return found.map(({ control }) => control);

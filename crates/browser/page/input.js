@@ -1,7 +1,15 @@
 // Does a person's actions with synthetic events, in the order in which a browser would send the real ones.
 /* exported input */
 
-/** @typedef {{ do: string, target?: Target | null, text: string, option: string, checked: boolean, key: string }} Action */
+/**
+ * @typedef {object} Action
+ * @property {string} do
+ * @property {Target | null} [target]
+ * @property {string} text
+ * @property {string} option
+ * @property {boolean} checked
+ * @property {string} key
+ */
 
 const input = (() => {
   const MOST_SLIDER_STEPS = 2000;
@@ -21,13 +29,20 @@ const input = (() => {
   /** @param {HTMLElement} element */
   async function click(element) {
     const { x, y, width, height } = element.getBoundingClientRect();
-    const mouse = { ...BUBBLING, view: element.ownerDocument.defaultView, clientX: x + width / 2, clientY: y + height / 2, detail: 1 };
+    const mouse = {
+      ...BUBBLING,
+      view: element.ownerDocument.defaultView,
+      clientX: x + width / 2,
+      clientY: y + height / 2,
+      detail: 1,
+    };
     const pointer = { ...mouse, pointerId: 1, pointerType: "mouse", isPrimary: true };
     // There is only one tab.
     if (element.getAttribute("target") === "_blank") element.removeAttribute("target");
     await send(element, new MouseEvent("mouseover", mouse));
     const plain = await send(element, new PointerEvent("pointerdown", { ...pointer, buttons: 1, pressure: 0.5 }));
-    if (plain && (await send(element, new MouseEvent("mousedown", { ...mouse, buttons: 1 })))) element.focus?.({ preventScroll: true });
+    if (plain && (await send(element, new MouseEvent("mousedown", { ...mouse, buttons: 1 }))))
+      element.focus?.({ preventScroll: true });
     await send(element, new PointerEvent("pointerup", pointer));
     if (plain) await send(element, new MouseEvent("mouseup", mouse));
     await send(element, new PointerEvent("click", pointer));
@@ -50,10 +65,12 @@ const input = (() => {
    * @param {string} key
    */
   function defaultOfKey(element, key) {
-    if (key === "Escape") return () => /** @type {HTMLDialogElement | null} */ (element.closest("dialog[open]"))?.close();
+    if (key === "Escape")
+      return () => /** @type {HTMLDialogElement | null} */ (element.closest("dialog[open]"))?.close();
     if (key !== "Enter") return undefined;
     return async () => {
-      if (!(await send(element, new KeyboardEvent("keypress", { ...BUBBLING, key, keyCode: 13, charCode: 13 })))) return;
+      if (!(await send(element, new KeyboardEvent("keypress", { ...BUBBLING, key, keyCode: 13, charCode: 13 }))))
+        return;
       if (element.localName === "input") element.form?.requestSubmit();
       else if (element.localName !== "textarea") element.click();
     };
@@ -67,8 +84,17 @@ const input = (() => {
     element.focus({ preventScroll: true });
     if (!("value" in element)) element.textContent = text;
     // React watches the element's own `value` property, and ignores events for changes that it saw being made.
-    else Reflect.set(Object.getPrototypeOf(element), "value", element.maxLength > 0 ? text.slice(0, element.maxLength) : text, element);
-    await send(element, new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText", data: text }));
+    else
+      Reflect.set(
+        Object.getPrototypeOf(element),
+        "value",
+        element.maxLength > 0 ? text.slice(0, element.maxLength) : text,
+        element,
+      );
+    await send(
+      element,
+      new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText", data: text }),
+    );
     await send(element, new KeyboardEvent("keyup", { ...BUBBLING, key: text.slice(-1) || "Backspace" }));
     await send(element, new Event("change", { bubbles: true }));
   }
@@ -81,8 +107,15 @@ const input = (() => {
   async function slide(element, goal) {
     const gap = () => goal - Number(element.ariaValueNow);
     element.focus({ preventScroll: true });
-    for (const [up, down] of [["PageUp", "PageDown"], ["ArrowUp", "ArrowDown"]]) {
-      for (let steps = 0, before = Infinity; steps < MOST_SLIDER_STEPS && gap() !== 0 && Math.abs(gap()) < before; steps++) {
+    for (const [up, down] of [
+      ["PageUp", "PageDown"],
+      ["ArrowUp", "ArrowDown"],
+    ]) {
+      for (
+        let steps = 0, before = Infinity;
+        steps < MOST_SLIDER_STEPS && gap() !== 0 && Math.abs(gap()) < before;
+        steps++
+      ) {
         before = Math.abs(gap());
         await press(element, gap() > 0 ? up : down);
         await work.drain();
@@ -92,7 +125,8 @@ const input = (() => {
 
   function focused() {
     let element = document.activeElement ?? document.body;
-    while (sight.shadowOf(element)?.activeElement) element = /** @type {Element} */ (sight.shadowOf(element)?.activeElement);
+    while (sight.shadowOf(element)?.activeElement)
+      element = /** @type {Element} */ (sight.shadowOf(element)?.activeElement);
     return element;
   }
 
@@ -112,7 +146,10 @@ const input = (() => {
     if (action.do === "click") await click(face);
     if (action.do === "check" && controls.valueOf(element, control.kind) !== String(action.checked)) await click(face);
     if (action.do === "choose") await setValue(element, action.option);
-    if (action.do === "fill") await (element.role === "slider" && !("value" in element) ? slide(element, Number(action.text)) : setValue(element, action.text));
+    if (action.do === "fill")
+      await (element.role === "slider" && !("value" in element)
+        ? slide(element, Number(action.text))
+        : setValue(element, action.text));
     if (action.do === "press") await press(element, action.key, defaultOfKey(element, action.key));
     return "done";
   }

@@ -47,9 +47,14 @@ function start(boot) {
     // Copying must not fail for want of a permission, nor touch the user's own clipboard.
     wrap(realm.Clipboard?.prototype, "writeText", async () => {});
     // The browser would describe each logged object to Sungari, which is slow.
-    for (const level of ["log", "info", "debug", "warn", "error", "table", "trace", "dir"]) Reflect.set(realm.console, level, () => {});
+    for (const level of ["log", "info", "debug", "warn", "error", "table", "trace", "dir"])
+      Reflect.set(realm.console, level, () => {});
     // The browser's own validation speaks in a bubble that is not part of the page.
-    realm.addEventListener("invalid", (event) => transcript.note(Object(event.target).validationMessage ?? "", true), true);
+    realm.addEventListener(
+      "invalid",
+      (event) => transcript.note(Object(event.target).validationMessage ?? "", true),
+      true,
+    );
   }
 
   /** @param {Command} command */
@@ -66,7 +71,12 @@ function start(boot) {
 
   async function settle() {
     const now = await settling.run(boot.realClock);
-    const page = { url: location.href, text: sight.look().lines, controls: controls.describe(), parameters: [...parameters] };
+    const page = {
+      url: location.href,
+      text: sight.look().lines,
+      controls: controls.describe(),
+      parameters: [...parameters],
+    };
     const hadNews = transcript.lastNews() > -Infinity;
     bridge.tell({ kind: "settled", now, effect, page, hadNews, isWaiting: clock.isWaiting(), ...takeEvents() });
   }

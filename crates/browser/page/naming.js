@@ -20,7 +20,8 @@ const naming = (() => {
     if (node.nodeType !== Node.ELEMENT_NODE || node.ariaHidden === "true" || node.hidden) return "";
     if (/^(select|textarea|style|script|svg)$/.test(node.localName)) return "";
     if (node.localName === "img") return ` ${node.alt} `;
-    const children = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : (sight.shadowOf(node) ?? node).childNodes;
+    const children =
+      node.localName === "slot" ? node.assignedNodes({ flatten: true }) : (sight.shadowOf(node) ?? node).childNodes;
     let text = node.localName === "div" ? " " : "";
     for (const child of children) text += textOf(child);
     return text;
@@ -29,8 +30,15 @@ const naming = (() => {
   /** @param {any} element */
   function declaredName(element) {
     const root = element.getRootNode();
-    const sources = element.getAttribute("aria-labelledby")?.split(/\s+/).map((/** @type {string} */ id) => root.getElementById(id));
-    return tidy(sources?.map((/** @type {Element | null} */ source) => source?.textContent).join(" ")) || tidy(element.ariaLabel) || tidy(element.labels?.[0] && textOf(element.labels[0]));
+    const sources = element
+      .getAttribute("aria-labelledby")
+      ?.split(/\s+/)
+      .map((/** @type {string} */ id) => root.getElementById(id));
+    return (
+      tidy(sources?.map((/** @type {Element | null} */ source) => source?.textContent).join(" ")) ||
+      tidy(element.ariaLabel) ||
+      tidy(element.labels?.[0] && textOf(element.labels[0]))
+    );
   }
 
   /**
@@ -59,10 +67,13 @@ const naming = (() => {
     if (declared) return { name: mask(declared), label: declared };
     if (isField && element.localName !== "button") {
       const own = tidy(element.name || element.title || element.placeholder);
-      const after = /^(checkbox|radio)$/.test(element.type) && element.nextSibling ? tidy(textOf(element.nextSibling)) : "";
+      const after =
+        /^(checkbox|radio)$/.test(element.type) && element.nextSibling ? tidy(textOf(element.nextSibling)) : "";
       return { name: mask(own), label: after || wordsBefore(element) || own || tidy(element.id) };
     }
-    const label = tidy(textOf(element)) || tidy(element.title || element.alt || (element.localName === "input" ? element.value : element.textContent));
+    const label =
+      tidy(textOf(element)) ||
+      tidy(element.title || element.alt || (element.localName === "input" ? element.value : element.textContent));
     return { name: mask(label), label };
   }
 

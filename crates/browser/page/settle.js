@@ -29,7 +29,7 @@ const settling = (() => {
 
   // The page cannot see its own `import()`s, so it asks. What has arrived may ask for more.
   async function awaitArrivals() {
-    for (let hasArrived = true; hasArrived; ) {
+    for (let hasArrived = true; hasArrived;) {
       network.pingSockets();
       hasArrived = await bridge.ask(null, null);
       await work.drain();

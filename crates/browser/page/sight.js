@@ -68,11 +68,15 @@ const sight = (() => {
         }
         animation.finish();
         finished = true;
-        const { animationName, transitionProperty: propertyName } = /** @type {CSSAnimation & CSSTransition} */ (animation);
+        const { animationName, transitionProperty: propertyName } = /** @type {CSSAnimation & CSSTransition} */ (
+          animation
+        );
         const common = { bubbles: true, pseudoElement: effect.pseudoElement ?? "" };
         if (!animationName && !propertyName) work.wantFrame();
-        if (animationName) effect.target?.dispatchEvent(new AnimationEvent("animationend", { ...common, animationName }));
-        if (propertyName) effect.target?.dispatchEvent(new TransitionEvent("transitionend", { ...common, propertyName }));
+        if (animationName)
+          effect.target?.dispatchEvent(new AnimationEvent("animationend", { ...common, animationName }));
+        if (propertyName)
+          effect.target?.dispatchEvent(new TransitionEvent("transitionend", { ...common, propertyName }));
       }
     }
     if (finished) forget();
@@ -146,7 +150,12 @@ const sight = (() => {
       if (isBlock || element.localName === "br") endLine();
 
       const { id, localName } = element;
-      const inner = typeof id === "string" && STABLE_ID.test(id) ? `#${id}` : PLAIN_TAGS.test(localName) ? within : `${within} ${localName}`;
+      const inner =
+        typeof id === "string" && STABLE_ID.test(id)
+          ? `#${id}`
+          : PLAIN_TAGS.test(localName)
+            ? within
+            : `${within} ${localName}`;
       let index = 0;
       /** @param {Node} child */
       const visitChild = (child) => {
@@ -169,7 +178,13 @@ const sight = (() => {
       const clickable = isLeaf ? handles || (pointer && !pointed) : handles && pointer;
       if (labelled ? labelled.checkVisibility({ visibilityProperty: true }) : !declared && !clickable) return;
       const own = inner.startsWith("#") && !inner.includes(" ") ? inner : within;
-      candidates.splice(position, 0, { element: labelled ?? element, face: element, path: [...path], within: own.trim(), ignoresPointer: style.pointerEvents === "none" });
+      candidates.splice(position, 0, {
+        element: labelled ?? element,
+        face: element,
+        path: [...path],
+        within: own.trim(),
+        ignoresPointer: style.pointerEvents === "none",
+      });
     }
 
     if (document.body) visit(document.body, "", false, false);

@@ -25,7 +25,9 @@ const wallet = (() => {
   /** @param {Payload} payload */
   async function respond({ id, method, params }) {
     const answer = known.get(method);
-    const response = answer ? { result: answer() } : await bridge.ask("wallet", { jsonrpc: "2.0", id: 1, method, params: params ?? [] });
+    const response = answer
+      ? { result: answer() }
+      : await bridge.ask("wallet", { jsonrpc: "2.0", id: 1, method, params: params ?? [] });
     return { ...response, jsonrpc: "2.0", id };
   }
 
@@ -45,7 +47,10 @@ const wallet = (() => {
    */
   function sendAsync(payload, callback) {
     const answer = Array.isArray(payload) ? real.Promise.all(payload.map(respond)) : respond(payload);
-    answer.then((response) => real.queueMicrotask(() => callback(response.error ? toError(response.error) : null, response)), callback);
+    answer.then(
+      (response) => real.queueMicrotask(() => callback(response.error ? toError(response.error) : null, response)),
+      callback,
+    );
   }
 
   /**
@@ -138,7 +143,10 @@ const wallet = (() => {
     Object.assign(realm, { ethereum: provider, web3: { currentProvider: provider } });
     // Connect dialogs offer only wallets that they know, and MetaMask is the one that they all know.
     const info = { uuid: chance.uuid(), name: "MetaMask", rdns: "io.metamask", icon: ICON };
-    const announce = () => realm.dispatchEvent(new realm.CustomEvent("eip6963:announceProvider", { detail: Object.freeze({ info, provider }) }));
+    const announce = () =>
+      realm.dispatchEvent(
+        new realm.CustomEvent("eip6963:announceProvider", { detail: Object.freeze({ info, provider }) }),
+      );
     realm.addEventListener("eip6963:requestProvider", announce);
     realm.addEventListener("DOMContentLoaded", () => {
       announce();

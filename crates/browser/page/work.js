@@ -76,12 +76,27 @@ const work = (() => {
       [realm.Request.prototype, ["json", "text", "arrayBuffer"]],
       [realm.Blob.prototype, ["text", "arrayBuffer"]],
       [realm.ReadableStreamDefaultReader.prototype, ["read"]],
-      [realm.SubtleCrypto?.prototype, ["digest", "sign", "verify", "encrypt", "decrypt", "importKey", "exportKey", "generateKey", "deriveKey", "deriveBits"]],
+      [
+        realm.SubtleCrypto?.prototype,
+        [
+          "digest",
+          "sign",
+          "verify",
+          "encrypt",
+          "decrypt",
+          "importKey",
+          "exportKey",
+          "generateKey",
+          "deriveKey",
+          "deriveBits",
+        ],
+      ],
       [realm.IDBFactory.prototype, ["databases"]],
       [realm.WebAssembly, ["compile", "instantiate", "instantiateStreaming"]],
     ];
     for (const [owner, names] of promising) {
-      for (const name of names) wrap(owner, name, (original, self, parameters) => track(original.apply(self, parameters), name));
+      for (const name of names)
+        wrap(owner, name, (original, self, parameters) => track(original.apply(self, parameters), name));
     }
     for (const owner of [realm.MessagePort.prototype, realm]) {
       wrap(owner, "postMessage", (original, self, parameters) => {

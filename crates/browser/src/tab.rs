@@ -122,16 +122,11 @@ impl Tab {
     }
 
     fn load(&mut self, url: &Url, storage: Option<&Value>, host: &mut dyn Host) -> Result<Settled> {
-        let navigation = if self.live && url.fragment().is_some() {
-            // Navigating would keep the document.
-            evaluate(
-                &mut self.connection,
-                &format!("History.prototype.replaceState.call(history, null, '', {})", json!(url)),
-            )?;
-            self.connection.send("Page.reload", json!({}))?
-        } else {
-            self.connection.send("Page.navigate", json!({ "url": url }))?
-        };
+        if self.live && url.fragment().is_some() {
+            // Going there directly might keep the document.
+            self.connection.call("Page.navigate", json!({ "url": "about:blank" }), ACTION_CAP)?;
+        }
+        let navigation = self.connection.send("Page.navigate", json!({ "url": url }))?;
         Exchange::new(self, host).expecting(navigation, storage).until_settled(LOAD_CAP)
     }
 }
