@@ -135,7 +135,7 @@ impl Memory {
             return false;
         }
         let stored_something_new = self.note_storage(trace);
-        (novelty.is_some() || came_closer || stored_something_new) && !trace.writes.is_empty()
+        (novelty.is_some() || came_closer || stored_something_new) && changes_state(trace)
     }
 
     pub fn keep(&mut self, node: Arc<Node>) {
@@ -247,8 +247,12 @@ impl Site {
     }
 }
 
+fn changes_state(trace: &Trace) -> bool {
+    !trace.writes.is_empty() || trace.frames.iter().any(|frame| frame.is_creation || !frame.value.is_zero())
+}
+
 /// Where `a && b` is cut short, the branch for the whole tests `a` again. How close that came says nothing about `b`.
 fn echoes(branch: &Branch, previous: &Branch) -> bool {
     let operands = |Branch { comparison, .. }: &Branch| (comparison.left, comparison.right, comparison.taint());
-    !branch.comparison.taint().is_empty() && operands(branch) == operands(previous)
+    operands(branch) == operands(previous)
 }

@@ -27,14 +27,14 @@ impl Lab<'_> {
             let mut end = moves.len() - 1;
             while end > 0 {
                 let start = end.saturating_sub(length);
-                if let Some(shorter) = self.without(base, &moves, start, end, plan) {
-                    moves = shorter;
+                match self.without(base, &moves, start, end, plan) {
+                    Some(shorter) => (moves, end) = (shorter, start),
+                    // A move and the one that undoes it can only go together, wherever they lie.
+                    None if length == 2 => end -= 1,
+                    None => end = start,
                 }
-                end = start;
             }
-            if length > 1 || moves.len() == before {
-                length /= 2;
-            }
+            length = if length == 1 && moves.len() < before { 2 } else { length / 2 };
         }
         Some(moves)
     }
