@@ -7,7 +7,7 @@ use alloy_consensus::{
 };
 use alloy_eips::eip1559::BaseFeeParams;
 use alloy_eips::eip7685::EMPTY_REQUESTS_HASH;
-use alloy_primitives::{Address, B256, Bloom, Signature, U256};
+use alloy_primitives::{Address, B256, Bloom, Bytes, Signature, U256};
 use revm::context::TxEnv;
 use sungari_model::Trace;
 
@@ -77,16 +77,28 @@ impl BlockBuilder {
         Self { parent_hash, moment, state, transactions: Vec::new() }
     }
 
-    /// Runs a transaction after those already added. A refusal leaves the block as it was.
-    pub fn add(&mut self, transaction: Recovered<TxEnvelope>) -> Result<(Arc<MinedTransaction>, Trace), Refusal> {
+    /// Runs a transaction after those already added. A refusal leaves the block as it was. With `revert`, the
+    /// transaction ends in a revert with that data, whatever its code does.
+    pub fn add(
+        &mut self,
+        transaction: Recovered<TxEnvelope>,
+        revert: Option<Bytes>,
+    ) -> Result<(Arc<MinedTransaction>, Trace), Refusal> {
         if transaction.is_eip4844() {
             return Err(Refusal::UnsupportedType);
         }
         if transaction.gas_limit() > BLOCK_GAS_LIMIT - self.gas_used() {
             return Err(Refusal::GasLimitTooHigh);
         }
-        let run =
+        let mut run =
             Machine::new(&self.state, Fees::Charged).trace(&self.state, self.moment, environment(&transaction))?;
+        let effective_gas_price = transaction.effective_gas_price(Some(self.moment.base_fee));
+        if let Some(data) = revert {
+            run.trace = run.trace.reverted(data);
+            run.logs.clear();
+            run.changes = Default::default();
+            self.charge(transaction.signer(), run.trace.gas_used, effective_gas_price);
+        }
         self.state.apply(run.changes);
 
         let receipt = Receipt {
@@ -101,7 +113,7 @@ impl BlockBuilder {
             index: self.transactions.len() as u64,
             first_log_index: previous.map_or(0, |mined| mined.first_log_index + mined.receipt.logs().len() as u64),
             gas_used: run.trace.gas_used,
-            effective_gas_price: transaction.effective_gas_price(Some(self.moment.base_fee)),
+            effective_gas_price,
             contract_address: transaction.is_create().then(|| transaction.signer().create(transaction.nonce())),
             transaction,
         });
@@ -135,6 +147,16 @@ impl BlockBuilder {
         self.state.set_moment(self.moment);
         self.state.set_block_hash(header.number, header.hash());
         (Block { header, transactions: self.transactions }, self.state)
+    }
+
+    /// Does all that a reverted transaction does: it uses up a nonce, and pays the fee, of which the tip goes to the
+    /// block's beneficiary.
+    fn charge(&mut self, sender: Address, gas: u64, price: u128) {
+        let cost = |price: u128| U256::from(gas) * U256::from(price);
+        let tip = cost(price - u128::from(self.moment.base_fee));
+        self.state.set_nonce(sender, self.state.nonce(sender) + 1);
+        self.state.set_balance(sender, self.state.balance(sender) - cost(price));
+        self.state.set_balance(Address::ZERO, self.state.balance(Address::ZERO).saturating_add(tip));
     }
 
     fn gas_used(&self) -> u64 {

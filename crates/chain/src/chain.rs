@@ -128,11 +128,20 @@ impl Chain {
     /// Mines a transaction at once, in a block of its own. See [`impersonate`](crate::impersonate) for a sender whose
     /// key is not at hand.
     pub fn send(&mut self, transaction: Recovered<TxEnvelope>) -> Result<Sent, Refusal> {
+        self.include(transaction, None)
+    }
+
+    /// Mines a transaction as if it had reverted with `data` at its very end. Only its nonce and its fee are spent.
+    pub fn send_reverting(&mut self, transaction: Recovered<TxEnvelope>, data: Bytes) -> Result<Sent, Refusal> {
+        self.include(transaction, Some(data))
+    }
+
+    fn include(&mut self, transaction: Recovered<TxEnvelope>, revert: Option<Bytes>) -> Result<Sent, Refusal> {
         if self.transactions.contains_key(transaction.tx_hash()) {
             return Err(Refusal::AlreadyKnown);
         }
         let mut builder = self.next_block();
-        let (mined, trace) = builder.add(transaction)?;
+        let (mined, trace) = builder.add(transaction, revert)?;
         self.append(builder);
         Ok(Sent { mined, trace: Arc::new(trace) })
     }

@@ -36,6 +36,14 @@ impl Trace {
         self.outcome.is_success()
     }
 
+    /// This call as if it had reverted with `data` at its very end.
+    pub fn reverted(mut self, data: Bytes) -> Self {
+        if let Some(frame) = self.frames.first_mut() {
+            frame.succeeded = false;
+        }
+        Self { outcome: Outcome::Revert(data), writes: Vec::new(), logs: Vec::new(), ..self }
+    }
+
     /// The inputs of earlier transactions in `taint`, each with its step.
     pub fn earlier_inputs(&self, taint: Taint) -> impl Iterator<Item = (u32, Input)> {
         taint.labels().filter_map(|label| self.ring.get(label).copied())

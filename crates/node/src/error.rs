@@ -2,11 +2,14 @@
 
 use std::fmt::Display;
 
-use alloy_dyn_abi::DynSolType;
+use alloy_dyn_abi::{DynSolType, DynSolValue};
 use alloy_primitives::{Bytes, U256};
 use serde_json::{Value, json};
 use sungari_chain::Refusal;
 use sungari_model::Outcome;
+
+const ERROR_SELECTOR: [u8; 4] = [0x08, 0xc3, 0x79, 0xa0];
+const PANIC_SELECTOR: [u8; 4] = [0x4e, 0x48, 0x7b, 0x71];
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -38,6 +41,12 @@ pub enum Error {
     /// ethers 5 knows a rejection by the words "user denied", not by its code.
     #[error("MetaMask Tx Signature: User denied transaction signature.")]
     Rejected,
+    #[error("User rejected the request.")]
+    SwitchRefused,
+    #[error("replacement transaction underpriced")]
+    Underpriced,
+    #[error("txpool is full")]
+    PoolFull,
     #[error("The requested account and/or method has not been authorized by the user.")]
     Unauthorized,
     #[error("Unrecognized chain ID \"{0:#x}\". Try adding the chain using wallet_addEthereumChain first.")]
@@ -69,9 +78,9 @@ impl Error {
             Self::UnknownMethod(_) | Self::NoNotifications => -32601,
             Self::InvalidParams(_) | Self::WrongChain { .. } => -32602,
             Self::UnknownBlock => -32001,
-            Self::UnknownFilter | Self::UnknownAccount | Self::Other(_) => -32000,
+            Self::UnknownFilter | Self::UnknownAccount | Self::Underpriced | Self::PoolFull | Self::Other(_) => -32000,
             Self::Reverted(_) => 3,
-            Self::Rejected => 4001,
+            Self::Rejected | Self::SwitchRefused => 4001,
             Self::Unauthorized => 4100,
             Self::UnknownChain(_) => 4902,
         }
@@ -116,11 +125,16 @@ pub fn output(outcome: &Outcome) -> Result<&Bytes> {
     }
 }
 
+/// The data of a revert that a fate forced. It looks like that of any `require`.
+pub fn forced_revert() -> Bytes {
+    [&ERROR_SELECTOR[..], &DynSolValue::String("The state has changed".into()).abi_encode()].concat().into()
+}
+
 /// Decodes `Error(string)` and `Panic(uint256)`.
 fn revert_reason(data: &[u8]) -> Option<String> {
     match data.split_first_chunk()? {
-        ([0x08, 0xc3, 0x79, 0xa0], reason) => Some(DynSolType::String.abi_decode(reason).ok()?.as_str()?.into()),
-        ([0x4e, 0x48, 0x7b, 0x71], code) => Some(panic_reason(U256::try_from_be_slice(code.get(..32)?)?)),
+        (&ERROR_SELECTOR, reason) => Some(DynSolType::String.abi_decode(reason).ok()?.as_str()?.into()),
+        (&PANIC_SELECTOR, code) => Some(panic_reason(U256::try_from_be_slice(code.get(..32)?)?)),
         _ => None,
     }
 }

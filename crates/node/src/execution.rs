@@ -1,32 +1,32 @@
-//! The methods that run the EVM: calls, estimates and sends.
+//! The methods that run the EVM, and the record of what they ran.
 
 use std::{borrow::Cow, sync::Arc};
 
-use alloy_consensus::{
-    SignableTransaction, Transaction, TxEnvelope,
-    transaction::{Recovered, SignerRecoverable},
-};
-use alloy_eips::{Decodable2718, Encodable2718};
-use alloy_primitives::{Address, Bytes, U64, U256};
+use alloy_primitives::{Address, U64, U256};
 use serde_json::{Value, json};
-use sungari_chain::{At, Chain, Query, Refusal, impersonate};
-use sungari_model::{Call, Execution, Fate, Outcome, Purpose, Trace};
+use sungari_chain::{At, Chain, Query, Refusal};
+use sungari_model::{Call, Circumstance, Execution, Fate, Outcome, Purpose, Trace};
 
 use crate::{
     Route,
     cheats::Cheats,
-    error::{Error, Result, output},
-    keys::{self, ACCOUNTS},
+    error::{Error, Result, forced_revert, output},
     params::{BlockId, Param, Params, expect_object, field},
+    pool::Pool,
     reading::block_number,
     transaction::TransactionRequest,
     wallet::Wallet,
+    watches::Watches,
 };
 
 /// The parts of the node that one request may use.
 pub struct Executor<'a> {
     pub route: Route,
     pub chain: &'a mut Chain,
+    /// Whether the chain is another than the DApp's.
+    pub is_foreign: bool,
+    pub pool: &'a mut Pool,
+    pub watches: &'a mut Watches,
     pub wallet: &'a mut Wallet,
     pub cheats: &'a Cheats,
     pub executions: &'a mut Vec<Execution>,
@@ -38,20 +38,9 @@ impl Executor<'_> {
         Ok(Some(match method {
             "eth_call" => self.call(params)?,
             "eth_estimateGas" => self.estimate(params)?,
-            "eth_sendTransaction" => {
-                let request = self.approve(params)?;
-                let transaction = self.sign(&request)?;
-                self.send(transaction)?
-            }
-            "eth_signTransaction" if self.route != Route::Wallet => {
-                let request = self.approve(params)?;
-                json!(Bytes::from(self.sign(&request)?.encoded_2718()))
-            }
-            "eth_sendRawTransaction" => {
-                let envelope = TxEnvelope::decode_2718_exact(&params.required::<Bytes>(0)?)
-                    .map_err(|error| Error::invalid(error).within("failed to decode signed transaction"))?;
-                self.send(envelope.try_into_recovered().map_err(|_| Error::Other("invalid sender".into()))?)?
-            }
+            "eth_sendTransaction" => json!(self.send(params)?),
+            "eth_sendRawTransaction" => json!(self.send_raw(params)?),
+            "eth_signTransaction" if self.route != Route::Wallet => json!(self.sign_only(params)?),
             _ => return Ok(None),
         }))
     }
@@ -63,6 +52,9 @@ impl Executor<'_> {
             block => At::Block(block_number(self.chain, block)?),
         };
         let run = overridden(self.chain, at, params.raw(2))?.call(&query, at);
+        if let Some(trace) = run.as_ref().ok().filter(|trace| self.fails_estimates() && has_effect(trace)) {
+            return Err(self.force_revert(Purpose::Call, trace));
+        }
         self.record_attempt(Purpose::Call, query.call, run.as_ref());
         Ok(json!(output(&run?.outcome)?))
     }
@@ -74,6 +66,9 @@ impl Executor<'_> {
             block => At::Block(block_number(self.chain, block)?),
         };
         let estimate = overridden(self.chain, at, params.raw(2))?.estimate(&query, at);
+        if let Some(estimate) = estimate.as_ref().ok().filter(|_| self.fails_estimates()) {
+            return Err(self.force_revert(Purpose::Estimate, &estimate.trace));
+        }
         self.record_attempt(Purpose::Estimate, query.call, estimate.as_ref().map(|estimate| &estimate.trace));
         let estimate = estimate?;
         if estimate.trace.outcome == Outcome::OutOfGas {
@@ -91,47 +86,16 @@ impl Executor<'_> {
         Ok(query)
     }
 
-    /// Reads a request to send, and on the wallet's route puts it to the user.
-    fn approve(&mut self, params: Params) -> Result<TransactionRequest> {
-        let default_sender = if self.route == Route::Wallet { self.wallet.selected() } else { ACCOUNTS[0] };
-        let request = TransactionRequest::parse(params.raw(0), default_sender)?;
-        request.check_chain(self.chain)?;
-        if self.route != Route::Wallet {
-            return Ok(request);
-        }
-        let call = &request.query.call;
-        self.wallet.authorize(call.from)?;
-        if call.to.is_none() && call.data.is_empty() {
-            return Err(Error::invalid("Invalid \"to\" address."));
-        }
-        match self.wallet.fates.pop_front().unwrap_or(Fate::Mined) {
-            Fate::Mined | Fate::EstimateFails | Fate::Reverted | Fate::Pending => Ok(request.without_nonce()),
-            Fate::Rejected => {
-                self.record_unsent(request.query.call);
-                Err(Error::Rejected)
-            }
-        }
+    fn fails_estimates(&self) -> bool {
+        self.route != Route::Setup && self.wallet.fates.front() == Some(&Fate::EstimateFails)
     }
 
-    fn sign(&self, request: &TransactionRequest) -> Result<Recovered<TxEnvelope>> {
-        let sender = request.query.call.from;
-        let transaction = request.complete(self.chain)?;
-        if self.route == Route::Setup && self.cheats.impersonates(sender) {
-            return Ok(impersonate(transaction, sender));
-        }
-        let signature = keys::sign(sender, transaction.signature_hash())?;
-        Ok(Recovered::new_unchecked(transaction.into_envelope(signature), sender))
+    fn force_revert(&mut self, purpose: Purpose, trace: &Trace) -> Error {
+        self.record(purpose, trace.clone().reverted(forced_revert()).into(), Circumstance::Forced);
+        Error::Reverted(forced_revert())
     }
 
-    fn send(&mut self, transaction: Recovered<TxEnvelope>) -> Result<Value> {
-        let (from, data) = (transaction.signer(), transaction.input().clone());
-        let call = Call { from, to: transaction.to(), value: transaction.value(), data };
-        let sent = self.chain.send(transaction).inspect_err(|_| self.record_unsent(call))?;
-        self.record(Purpose::Transaction, sent.trace);
-        Ok(json!(sent.mined.hash()))
-    }
-
-    fn record_unsent(&mut self, call: Call) {
+    pub fn record_unsent(&mut self, call: Call) {
         let preview = self.chain.call(&call.clone().into(), At::Next);
         self.record_attempt(Purpose::Unsent, call, preview.as_ref());
     }
@@ -148,14 +112,21 @@ impl Executor<'_> {
                 ..Trace::default()
             })
         });
-        self.record(purpose, trace);
+        self.record(purpose, trace, Circumstance::Plain);
     }
 
-    fn record(&mut self, purpose: Purpose, trace: Arc<Trace>) {
+    pub fn record(&mut self, purpose: Purpose, trace: Arc<Trace>, circumstance: Circumstance) {
         if self.route != Route::Setup {
-            self.executions.push(Execution { purpose, trace, circumstance: Default::default() });
+            let circumstance = if self.is_foreign { Circumstance::OtherChain } else { circumstance };
+            self.executions.push(Execution { purpose, trace, circumstance });
         }
     }
+}
+
+/// Whether a call would write storage or move value, and so is the trial of a transaction and no mere read.
+fn has_effect(trace: &Trace) -> bool {
+    let moves_value = trace.frames.iter().any(|frame| frame.succeeded && !frame.value.is_zero());
+    trace.succeeded() && (moves_value || !trace.writes.is_empty())
 }
 
 /// Applies the state overrides of a call to a snapshot of the chain.

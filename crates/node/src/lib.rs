@@ -1,6 +1,7 @@
 //! Sungari's JSON-RPC node and wallet, and a loopback server for set-up tools. This crate knows nothing of browsers.
 
 mod cheats;
+mod ending;
 mod error;
 mod execution;
 mod keys;
@@ -8,7 +9,9 @@ mod logs;
 mod node;
 mod objects;
 mod params;
+mod pool;
 mod reading;
+mod sending;
 mod server;
 mod signing;
 mod transaction;

@@ -8,7 +8,7 @@ use alloy_primitives::{Address, U256, uint};
 use imbl::OrdMap;
 use serde_json::{Value, json};
 use sungari_chain::Chain;
-use sungari_model::{Call, Execution, Fate};
+use sungari_model::{Call, Ending, Execution, Fate};
 
 use crate::{
     cheats::Cheats,
@@ -16,6 +16,7 @@ use crate::{
     execution::Executor,
     keys::ACCOUNTS,
     params::Params,
+    pool::Pool,
     reading,
     signing::{self, SigningRequest},
     transaction::TransactionRequest,
@@ -25,6 +26,13 @@ use crate::{
 
 const STARTING_BALANCE: U256 = uint!(10_000_000000000000000000_U256);
 
+const ETHER: u64 = 10_u64.pow(18);
+
+/// The wei beyond whole ether of the first account, and the step to the next. No float holds such a balance, and
+/// rounding it to two decimals or more gives more than there is.
+const AWKWARD_WEI: u64 = 178_967_896_789_678_967;
+const AWKWARD_STEP: u64 = 80_000_000_000_000_000;
+
 /// A chain and a wallet behind JSON-RPC. A clone is a cheap snapshot of both, and of their filters.
 #[derive(Clone)]
 pub struct Node {
@@ -32,6 +40,7 @@ pub struct Node {
     network_id: u64,
     /// The other chains that the wallet has been on, by id.
     other_chains: OrdMap<u64, Chain>,
+    pool: Pool,
     wallet: Wallet,
     watches: Watches,
     cheats: Cheats,
@@ -66,6 +75,8 @@ pub struct SocketId(pub u64);
 pub struct Activity {
     pub methods: Vec<String>,
     pub executions: Vec<Execution>,
+    /// How often the wallet signed typed data that names another chain than the DApp's.
+    pub foreign_signatures: usize,
 }
 
 impl Node {
@@ -74,6 +85,7 @@ impl Node {
             chain: funded_chain(settings.chain),
             network_id: settings.network_id,
             other_chains: OrdMap::new(),
+            pool: Pool::default(),
             wallet: Wallet::new(settings.chain.chain_id),
             watches: Watches::default(),
             cheats: Cheats::new(),
@@ -107,13 +119,40 @@ impl Node {
         Some(TransactionRequest::parse(fields, self.wallet.selected()).ok()?.query.call)
     }
 
-    /// Queues the fate of a transaction that the wallet will be asked to send. With none queued, it is mined.
+    /// Queues the fate of a transaction that the page will send. With none queued, it is mined.
     pub fn decide(&mut self, fate: Fate) {
         self.wallet.fates.push_back(fate);
     }
 
     pub fn forget_decisions(&mut self) {
         self.wallet.fates.clear();
+    }
+
+    /// Whether a transaction waits in the pool, on any chain.
+    pub fn has_pending(&self) -> bool {
+        self.pool.oldest().is_some()
+    }
+
+    /// Ends the oldest pending transaction or, for a reorganisation, undoes the last that the page had mined. With no
+    /// such transaction it does nothing.
+    pub fn resolve(&mut self, ending: Ending) {
+        let chain_id = match ending {
+            Ending::Reorganised => self.pool.fork_points.last().map(|chain| chain.settings().chain_id),
+            _ => self.pool.oldest().map(|entry| entry.chain_id),
+        };
+        if let Some(chain_id) = chain_id {
+            self.executor(Route::Page, chain_id).resolve(ending);
+        }
+    }
+
+    /// Adds less than an ether to each of the ten accounts, so that its balance has 18 significant decimals.
+    pub fn give_awkward_balances(&mut self) {
+        for (index, account) in (0..).zip(ACCOUNTS) {
+            let balance = self.chain.state().balance(account);
+            let fraction = (balance % U256::from(ETHER)).to::<u64>();
+            let gift = (ETHER + AWKWARD_WEI + index * AWKWARD_STEP - fraction) % ETHER;
+            self.chain.set_balance(account, balance.saturating_add(U256::from(gift)));
+        }
     }
 
     /// Connects the site from the wallet's side.
@@ -128,6 +167,11 @@ impl Node {
 
     pub fn switch_chain(&mut self, id: u64) {
         self.wallet.switch_chain(id);
+    }
+
+    /// While this is set, the user rejects the page's requests to switch to another chain, or to add one.
+    pub fn refuse_switches(&mut self, refuses: bool) {
+        self.wallet.refuses_switches = refuses;
     }
 
     pub fn wallet(&self) -> WalletState {
@@ -216,19 +260,35 @@ impl Node {
         if let Some(request) = SigningRequest::parse(route, method, params, chain_id)? {
             if route == Route::Wallet {
                 self.wallet.authorize(request.account)?;
+                let is_foreign = request.names_chain && chain_id != self.chain.settings().chain_id;
+                self.activity.foreign_signatures += usize::from(is_foreign);
             }
             return request.sign();
         }
         let chain = chain_with_id(&mut self.chain, &mut self.other_chains, chain_id);
+        if let Some(result) = self.pool.answer(chain, method, params)? {
+            return Ok(result);
+        }
         if let Some(result) = reading::answer(chain, method, params)? {
             return Ok(result);
         }
         if let Some(result) = self.watches.answer(chain, listener, method, params)? {
             return Ok(result);
         }
-        let executions = &mut self.activity.executions;
-        let mut executor = Executor { route, chain, wallet: &mut self.wallet, cheats: &self.cheats, executions };
-        executor.answer(method, params)?.ok_or_else(|| Error::UnknownMethod(method.into()))
+        self.executor(route, chain_id).answer(method, params)?.ok_or_else(|| Error::UnknownMethod(method.into()))
+    }
+
+    fn executor(&mut self, route: Route, chain_id: u64) -> Executor<'_> {
+        Executor {
+            route,
+            is_foreign: chain_id != self.chain.settings().chain_id,
+            chain: chain_with_id(&mut self.chain, &mut self.other_chains, chain_id),
+            pool: &mut self.pool,
+            watches: &mut self.watches,
+            wallet: &mut self.wallet,
+            cheats: &self.cheats,
+            executions: &mut self.activity.executions,
+        }
     }
 
     fn take_news(&mut self, route: Route, listener: Listener) -> Vec<Value> {

@@ -1,6 +1,6 @@
 //! Blocks, transactions, receipts and logs in their JSON-RPC forms.
 
-use alloy_consensus::{BlockBody, Transaction as _};
+use alloy_consensus::{BlockBody, Transaction as _, TxEnvelope, transaction::Recovered};
 use alloy_eips::eip4895::Withdrawals;
 use alloy_primitives::U256;
 use alloy_rpc_types_eth::{self as rpc, BlockTransactions};
@@ -31,6 +31,18 @@ pub fn transaction(block: &Block, mined: &MinedTransaction) -> rpc::Transaction 
         block_timestamp: Some(block.header.timestamp),
         transaction_index: Some(mined.index),
         effective_gas_price: Some(mined.effective_gas_price),
+    }
+}
+
+/// As in geth, its price is its fee cap.
+pub fn pending_transaction(transaction: &Recovered<TxEnvelope>) -> rpc::Transaction {
+    rpc::Transaction {
+        inner: transaction.clone(),
+        block_hash: None,
+        block_number: None,
+        block_timestamp: None,
+        transaction_index: None,
+        effective_gas_price: Some(transaction.max_fee_per_gas()),
     }
 }
 

@@ -131,7 +131,7 @@ fn hex_digits(text: &str) -> Option<&str> {
 /// A block parameter, with the object forms of EIP-1898.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BlockId {
-    /// Also `safe` and `finalized`, since no block is ever replaced.
+    /// Also `safe` and `finalized`, which a development node does not hold back.
     #[default]
     Latest,
     Pending,

@@ -82,7 +82,7 @@ pub fn block_number(chain: &Chain, id: BlockId) -> Result<u64> {
     find_block(chain, id).map(|block| block.header.number).ok_or(Error::UnknownBlock)
 }
 
-/// Nothing waits to be mined, so the pending block is the newest.
+/// What waits in the pool is not about to be mined, so the pending block is the newest.
 fn find_block(chain: &Chain, id: BlockId) -> Option<Arc<Block>> {
     match id {
         BlockId::Latest | BlockId::Pending => Some(chain.head().clone()),

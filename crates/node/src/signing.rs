@@ -15,12 +15,15 @@ use crate::{
 /// A hash that an account is asked to sign.
 pub struct SigningRequest {
     pub account: Address,
+    /// Whether the signature holds on one chain only.
+    pub names_chain: bool,
     hash: B256,
 }
 
 impl SigningRequest {
     /// Returns None for a method that signs no message.
     pub fn parse(route: Route, method: &str, params: Params, chain_id: u64) -> Result<Option<Self>> {
+        let mut names_chain = false;
         let (account, hash) = match method {
             "personal_sign" => {
                 let (account, text) = account_and_payload(params, 1)?;
@@ -35,12 +38,18 @@ impl SigningRequest {
             "eth_signTypedData" | "eth_signTypedData_v1" | "eth_signTypedData_v3" | "eth_signTypedData_v4" => {
                 match account_and_payload(params, 0)? {
                     (account, Value::Array(entries)) => (account, hash_typed_list(entries)?),
-                    (account, data) => (account, hash_typed_data(data, chain_id)?),
+                    (account, data) => {
+                        // EIP-712, given as an object or as JSON text.
+                        let data =
+                            TypedData::deserialize(data).map_err(|_| Error::invalid("expected EIP-712 typed data"))?;
+                        names_chain = data.domain.chain_id.is_some();
+                        (account, hash_typed_data(&data, chain_id)?)
+                    }
                 }
             }
             _ => return Ok(None),
         };
-        Ok(Some(Self { account, hash }))
+        Ok(Some(Self { account, names_chain, hash }))
     }
 
     pub fn sign(&self) -> Result<Value> {
@@ -72,9 +81,7 @@ fn message(value: &Value) -> Result<Bytes> {
     Ok(decoded.unwrap_or_else(|| Bytes::copy_from_slice(text.as_bytes())))
 }
 
-/// EIP-712, given as an object or as JSON text.
-fn hash_typed_data(data: &Value, chain_id: u64) -> Result<B256> {
-    let data = TypedData::deserialize(data).map_err(|_| Error::invalid("expected EIP-712 typed data"))?;
+fn hash_typed_data(data: &TypedData, chain_id: u64) -> Result<B256> {
     match data.domain.chain_id {
         Some(given) if given != U256::from(chain_id) => Err(Error::WrongChain { given, active: chain_id }),
         _ => data.eip712_signing_hash().map_err(Error::invalid),

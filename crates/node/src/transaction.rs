@@ -18,11 +18,11 @@ pub const SUGGESTED_TIP: u128 = 1_000_000_000;
 /// For a transaction that cannot be estimated. It is MetaMask's share of a block.
 const FALLBACK_GAS: u64 = BLOCK_GAS_LIMIT * 35 / 100;
 
-const TRANSFER_GAS: u64 = 21_000;
+pub const TRANSFER_GAS: u64 = 21_000;
 
 pub struct TransactionRequest {
     pub query: Query,
-    nonce: Option<u64>,
+    pub nonce: Option<u64>,
     chain_id: Option<U256>,
     kind: Option<u8>,
     gas_price: Option<u128>,

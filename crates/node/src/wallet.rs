@@ -23,6 +23,7 @@ pub struct Wallet {
     granted: BTreeSet<Address>,
     chain_id: u64,
     known_chains: BTreeSet<u64>,
+    pub refuses_switches: bool,
     pub fates: VecDeque<Fate>,
     pub events: Vec<WalletEvent>,
 }
@@ -61,6 +62,7 @@ impl Wallet {
             granted: BTreeSet::new(),
             chain_id,
             known_chains: BUILT_IN_CHAINS.into_iter().chain([chain_id]).collect(),
+            refuses_switches: false,
             fates: VecDeque::new(),
             events: Vec::new(),
         }
@@ -86,6 +88,14 @@ impl Wallet {
 
     pub fn authorize(&self, account: Address) -> Result<()> {
         if self.granted.contains(&account) { Ok(()) } else { Err(Error::Unauthorized) }
+    }
+
+    /// The fate of the next transaction. One that the user is not asked about leaves a rejection for one that they are.
+    pub fn take_fate(&mut self, asks_user: bool) -> Fate {
+        if !asks_user && self.fates.front() == Some(&Fate::Rejected) {
+            return Fate::Mined;
+        }
+        self.fates.pop_front().unwrap_or(Fate::Mined)
     }
 
     pub fn connect(&mut self) {
@@ -136,6 +146,9 @@ impl Wallet {
             // wagmi reports a rejection if adding a chain does not also switch to it.
             "wallet_switchEthereumChain" | "wallet_addEthereumChain" => {
                 let id = field(params.raw(0), "chainId")?;
+                if self.refuses_switches && id != self.chain_id {
+                    return Err(Error::SwitchRefused);
+                }
                 if method == "wallet_switchEthereumChain" && !self.known_chains.contains(&id) {
                     return Err(Error::UnknownChain(id));
                 }

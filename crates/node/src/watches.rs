@@ -2,8 +2,8 @@
 
 use std::{mem, sync::Arc};
 
-use alloy_primitives::U64;
-use imbl::OrdMap;
+use alloy_primitives::{B256, U64};
+use imbl::{OrdMap, Vector};
 use serde_json::{Value, json};
 use sungari_chain::Chain;
 
@@ -37,6 +37,8 @@ struct Watch {
     subject: Subject,
     chain_id: u64,
     next_block: u64,
+    /// News that the chain's blocks do not hold: removed logs, and the hashes of new transactions.
+    backlog: Vector<Value>,
 }
 
 #[derive(Clone)]
@@ -103,16 +105,49 @@ impl Watches {
 
     /// Moves back the cursors that a revert left beyond the end of the chain.
     pub fn rewind(&mut self, chain: &Chain) {
+        self.update(chain, |watch| watch.next_block = watch.next_block.min(chain.block_number() + 1));
+    }
+
+    /// Takes back the logs of the `abandoned` branch, from block `first` on, and moves the cursors back to there.
+    pub fn reorganise(&mut self, abandoned: &Chain, first: u64) {
+        self.update(abandoned, |watch| {
+            if let Subject::Logs(filter) = watch.subject.clone() {
+                let removed = filter.since(abandoned, first).into_iter().map(|mut log| {
+                    log["removed"] = json!(true);
+                    log
+                });
+                // As in geth, a filter that was not polled in time hears of a log and then of its removal.
+                watch.backlog = watch.advance(abandoned).into_iter().chain(removed).collect();
+            }
+            watch.next_block = watch.next_block.min(first);
+        });
+    }
+
+    /// Tells of a transaction that the node has accepted.
+    pub fn announce(&mut self, chain: &Chain, hash: B256) {
+        self.update(chain, |watch| {
+            if matches!(watch.subject, Subject::TransactionHashes) {
+                watch.backlog.push_back(json!(hash));
+            }
+        });
+    }
+
+    fn update(&mut self, chain: &Chain, mut change: impl FnMut(&mut Watch)) {
         for key in self.watches.keys().copied().collect::<Vec<_>>() {
             if let Some(watch) = self.watch(chain, key) {
-                watch.next_block = watch.next_block.min(chain.block_number() + 1);
+                change(watch);
             }
         }
     }
 
     fn add(&mut self, chain: &Chain, listener: Option<Listener>, subject: Subject) -> Value {
         self.last_id += 1;
-        let watch = Watch { subject, chain_id: chain.settings().chain_id, next_block: chain.block_number() + 1 };
+        let watch = Watch {
+            subject,
+            chain_id: chain.settings().chain_id,
+            next_block: chain.block_number() + 1,
+            backlog: Vector::new(),
+        };
         self.watches.insert((listener, self.last_id), watch);
         json!(U64::from(self.last_id))
     }
@@ -140,14 +175,12 @@ impl Watch {
         let newest = chain.block_number();
         let first = mem::replace(&mut self.next_block, newest + 1);
         let recent_blocks = || chain.blocks(first.max((newest + 1).saturating_sub(MOST_NEW_BLOCKS))..=newest);
-        match &self.subject {
+        let news = match &self.subject {
             Subject::Logs(filter) => filter.since(chain, first),
             Subject::Headers => recent_blocks().map(|block| json!(objects::header(block))).collect(),
             Subject::BlockHashes => recent_blocks().map(|block| json!(block.hash())).collect(),
-            Subject::TransactionHashes => {
-                let transactions = chain.blocks(first..=newest).flat_map(|block| &block.transactions);
-                transactions.map(|mined| json!(mined.hash())).collect()
-            }
-        }
+            Subject::TransactionHashes => Vec::new(),
+        };
+        mem::take(&mut self.backlog).into_iter().chain(news).collect()
     }
 }

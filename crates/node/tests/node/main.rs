@@ -1,6 +1,8 @@
 //! JSON-RPC exchanges with the node, through its public API.
 
 mod cheats;
+mod circumstances;
+mod fates;
 mod filters;
 mod junk;
 mod reading;
@@ -11,7 +13,7 @@ mod wallet;
 
 use alloy_primitives::{B256, U256, hex};
 use serde_json::{Value, json};
-use sungari_model::Purpose;
+use sungari_model::{Circumstance, Purpose};
 use sungari_node::{Node, Route, Settings};
 
 const GENESIS_TIME: u64 = 1_700_000_000;
@@ -37,6 +39,10 @@ fn revert_data() -> String {
 
 fn word(number: u64) -> Value {
     json!(B256::from(U256::from(number)))
+}
+
+fn quantity(value: &Value) -> u128 {
+    u128::from_str_radix(&value.as_str().unwrap()[2..], 16).unwrap()
 }
 
 fn empty_node() -> Node {
@@ -70,6 +76,7 @@ trait Exchange {
     fn result(&mut self, route: Route, method: &str, params: Value) -> Value;
     fn error(&mut self, route: Route, method: &str, params: Value) -> Value;
     fn purposes(&mut self) -> Vec<Purpose>;
+    fn record(&mut self) -> Vec<(Purpose, Circumstance)>;
 }
 
 impl Exchange for Node {
@@ -88,6 +95,16 @@ impl Exchange for Node {
     fn purposes(&mut self) -> Vec<Purpose> {
         self.take_activity().executions.iter().map(|execution| execution.purpose).collect()
     }
+
+    fn record(&mut self) -> Vec<(Purpose, Circumstance)> {
+        self.take_activity().executions.iter().map(|execution| (execution.purpose, execution.circumstance)).collect()
+    }
+}
+
+/// The parameters of a send, with more fields.
+fn with(mut params: Value, fields: Value) -> Value {
+    params[0].as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    params
 }
 
 /// Asserts that `actual` has each field of `expected`.

@@ -4,9 +4,7 @@ use sungari_node::Route::{Page, Setup, Wallet};
 use crate::*;
 
 fn transfer(fields: Value) -> Value {
-    let mut transfer = json!({ "from": FIRST, "to": STRANGER });
-    transfer.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    json!([transfer])
+    with(json!([{ "from": FIRST, "to": STRANGER }]), fields)
 }
 
 #[test]

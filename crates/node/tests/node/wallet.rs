@@ -7,10 +7,6 @@ fn events(node: &mut Node) -> Value {
     json!(node.take_events())
 }
 
-fn quantity(value: &Value) -> u64 {
-    u64::from_str_radix(&value.as_str().unwrap()[2..], 16).unwrap()
-}
-
 #[test]
 fn the_site_sees_no_account_until_it_asks() {
     let mut node = node();
@@ -108,6 +104,39 @@ fn another_chain_is_empty_and_only_the_wallet_goes_there() {
 
     node.result(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": "0x7a69" }]));
     assert_eq!(node.result(Wallet, "eth_call", json!([{ "to": CELL }])), word(0));
+}
+
+#[test]
+fn a_user_who_stays_rejects_switches_to_other_chains_only() {
+    let mut node = connected_node();
+    node.switch_chain(1);
+    node.refuse_switches(true);
+    let home = json!([{ "chainId": "0x7a69" }]);
+    for method in ["wallet_switchEthereumChain", "wallet_addEthereumChain"] {
+        assert_eq!(node.error(Wallet, method, home.clone())["code"], 4001);
+        assert_eq!(node.result(Wallet, method, json!([{ "chainId": "0x1" }])), Value::Null);
+    }
+    assert_eq!(node.wallet().chain_id, 1);
+    node.refuse_switches(false);
+    node.result(Wallet, "wallet_switchEthereumChain", home);
+    assert_eq!(node.wallet().chain_id, 31337);
+}
+
+#[test]
+fn awkward_balances_differ_and_have_eighteen_decimals() {
+    let mut node = node();
+    let balances = |node: &mut Node| -> Vec<u128> {
+        let accounts = node.accounts().to_vec().into_iter();
+        accounts.map(|account| quantity(&node.result(Page, "eth_getBalance", json!([account])))).collect()
+    };
+    let (ether, before) = (10_u128.pow(18), balances(&mut node));
+    node.give_awkward_balances();
+    let after = balances(&mut node);
+    for (before, after) in before.iter().zip(&after) {
+        assert!(after - before < ether);
+        assert_eq!((after % ether).to_string().trim_end_matches('0').len(), 18);
+    }
+    assert!(after.is_sorted_by(|earlier, later| earlier < later));
 }
 
 #[test]
