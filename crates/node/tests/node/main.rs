@@ -5,6 +5,7 @@ mod circumstances;
 mod fates;
 mod filters;
 mod junk;
+mod libraries;
 mod reading;
 mod sending;
 mod server;
