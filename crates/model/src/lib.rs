@@ -8,6 +8,7 @@ mod kind;
 mod observation;
 mod page;
 mod relation;
+mod silence;
 mod taint;
 mod trace;
 
@@ -21,6 +22,7 @@ pub use observation::{
 };
 pub use page::{Control, ControlKind, Hints, MARKUP, Page, Target};
 pub use relation::{Relation, Transform};
+pub use silence::{Silence, Silenced};
 pub use taint::{Input, Taint};
 pub use trace::{
     Branch, Call, CodeId, Comparison, DefUse, Frame, Location, Operator, Outcome, Preimage, StorageAccess, Trace,

@@ -8,6 +8,7 @@ mod environment;
 mod processes;
 mod scratch;
 mod shell;
+mod site;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -22,7 +23,7 @@ use sungari_node::Node;
 use url::Url;
 
 use crate::config::StepKind;
-pub use crate::config::{App, Chain, Config, FirstStep, Network, Search, Source, Wallet};
+pub use crate::config::{App, Chain, Config, FirstStep, Invariant, Network, Search, Source, Wallet};
 use crate::contracts::Contracts;
 use crate::shell::Shell;
 
@@ -81,6 +82,13 @@ impl Project {
             genesis_time,
             _shell: shell,
         })
+    }
+
+    /// Reads a URL of the app from its folder, or from its server on loopback, and never from another host. It works
+    /// as long as the project lives.
+    pub fn site(&self) -> impl Fn(&str) -> Option<Vec<u8>> + use<> {
+        let settings = self.fence_settings();
+        move |url| site::read(&settings, url)
     }
 
     pub fn fence_settings(&self) -> sungari_fence::Settings {

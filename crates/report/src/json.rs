@@ -5,6 +5,7 @@ use serde::Serialize;
 use sungari_model::{Relation, Transform};
 
 use crate::Report;
+use crate::account::Account;
 use crate::reason::MissedBranch;
 use crate::tally::{Count, Totals};
 
@@ -16,8 +17,7 @@ struct SavedReport<'a> {
     seed: u64,
     strategy: &'a str,
     stats: SavedStats,
-    /// No strategy judges the DApp yet.
-    findings: [(); 0],
+    findings: &'a [Account],
     relations: Vec<SavedRelation<'a>>,
     coverage: SavedCoverage<'a>,
     missed_branches: &'a [MissedBranch],
@@ -81,7 +81,7 @@ struct SavedCode<'a> {
     edges: Count,
 }
 
-pub fn render(Report { run, tally, missed }: &Report) -> Result<String> {
+pub fn render(Report { run, tally, missed, accounts }: &Report) -> Result<String> {
     let files = tally.files.iter();
     let files = files.map(|(path, file)| SavedFile { path, dependency: file.is_dependency, totals: file.totals() });
     let bytecode = tally.unmapped.iter().map(|code| SavedCode {
@@ -99,7 +99,7 @@ pub fn render(Report { run, tally, missed }: &Report) -> Result<String> {
             def_use_pairs: run.coverage.def_use.len(),
             seconds: (run.seconds * 1000.0).round() / 1000.0,
         },
-        findings: [],
+        findings: accounts,
         relations: run.relations.iter().map(relation).collect(),
         coverage: SavedCoverage {
             own: tally.totals(false),

@@ -1,9 +1,9 @@
-//! The closing text for a terminal.
+//! The figures of a run, for a terminal.
 
 use crate::Report;
 use crate::reason::MissedBranch;
 use crate::tally::{Count, Tally};
-use crate::text::{inert, shortened};
+use crate::text::{counted, inert, shortened};
 
 const MOST_MISSED: usize = 5;
 const MOST_LISTED: usize = 12;
@@ -11,7 +11,7 @@ const MOST_CONDITION_CHARACTERS: usize = 64;
 const MOST_LINE_CHARACTERS: usize = 200;
 const BAR_WIDTH: usize = 20;
 
-pub fn render(Report { run, tally, missed }: &Report) -> String {
+pub fn render(Report { run, tally, missed, .. }: &Report) -> String {
     let mut lines = vec![
         format!(
             "{} and {} in {:.1} s ({}, seed {})",
@@ -68,8 +68,4 @@ fn missed_branch(branch: &MissedBranch) -> Vec<String> {
         _ => "has a side that never ran".to_owned(),
     };
     vec![format!("{}:{}  `{condition}` {outcome}", branch.file, branch.line), format!("  {}", branch.explanation)]
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

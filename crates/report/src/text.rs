@@ -25,3 +25,7 @@ pub fn shortened(text: &str, most: usize) -> String {
         text.chars().take(most - 1).chain(['…']).collect()
     }
 }
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -43,11 +43,25 @@ pub fn run(dir: &Path, options: &Options, started: Instant) -> Result<()> {
     let Outcome { results, blocked_hosts, interruption, losses } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
     let (codes, seconds) = (codes::of_run(origin, &coverage), started.elapsed().as_secs_f64());
-    let run =
-        Run { seed, strategy, stats, seconds, coverage, codes, relations, misses, uncalled, blocked_hosts, corpus };
+    let run = Run {
+        seed,
+        strategy,
+        stats,
+        seconds,
+        coverage,
+        codes,
+        relations,
+        misses,
+        uncalled,
+        blocked_hosts,
+        corpus,
+        findings: Vec::new(),
+        silences: config.silences.clone(),
+        site: Some(Box::new(project.site())),
+    };
     let report = Report::new(run, &artifacts);
     report.write(&options.out)?;
-    print(&report.summary())?;
+    print(&report.summary(&options.out, Some(dir)))?;
     say(&format!("Wrote {}", options.out.display()));
     if let Some(error) = interruption {
         return Err(error.context("the run ended early, and its outputs hold what it had found"));

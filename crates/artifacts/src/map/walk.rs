@@ -1,8 +1,8 @@
 //! The internal calls of one frame of the EVM, rebuilt from the blocks that it ran.
 
-use super::listing::Listing;
+use super::listing::{Item, Listing};
 use super::stack::StackFrame;
-use crate::opcode::{JUMP, JUMPI, RETURNDATASIZE, starts_frame};
+use crate::opcode::{JUMP, JUMPI, PUSH0, PUSH32, RETURNDATASIZE, starts_frame};
 
 pub struct Walk<'a> {
     listing: &'a Listing,
@@ -45,16 +45,14 @@ impl<'a> Walk<'a> {
     /// Whether this failure only hands on that of the external call at which `at_call` stopped.
     pub fn passes_on(&self, at_call: &Self) -> bool {
         let Listing { program, statements, files, .. } = self.listing;
-        let forwards_data = self.last.is_some_and(|last| {
-            program.instructions_of(program.instructions[last].block).iter().any(|at| at.opcode == RETURNDATASIZE)
-        });
-        let statement = self.positions.last().and_then(|position| statements[*position]);
-        let is_by_hand = statement.is_some_and(|item| {
-            files[&item.0].source.excerpt(&self.listing.statement(item).span).starts_with("assembly")
-        });
+        let Some(last) = self.last else { return true };
+        let end = &program.instructions[last];
+        let forwards_data = program.instructions_of(end.block).iter().any(|at| at.opcode == RETURNDATASIZE);
+        let text = |item: Item| files[&item.0].source.excerpt(&self.listing.statement(item).span);
+        let is_by_hand = statements[last].is_some_and(|item| text(item).starts_with("assembly"));
         // Before Byzantium there was no data to forward, and the call's own expression just failed too.
-        let origin = |walk: &Self| walk.positions.last().map(|position| &program.instructions[*position].origin);
-        forwards_data || is_by_hand || origin(self) == origin(at_call)
+        let is_the_call = at_call.positions.last().is_some_and(|call| program.instructions[*call].origin == end.origin);
+        forwards_data || is_by_hand || is_the_call
     }
 
     /// Outermost first.
@@ -119,7 +117,11 @@ impl<'a> Walk<'a> {
         if let Some(address) = instruction.target.filter(|_| !is_used_at_once) {
             self.return_addresses.push((address, self.calls.len()));
         }
-        if self.astray_since == Some(self.calls.len()) {
+        // Through the IR, a constant may have the origin of any other use of its value. It is believed if it leads on.
+        let leads_on = |at: &usize| functions[*at] == functions[index] && statements[*at] <= statements[index];
+        let is_stray =
+            (PUSH0..=PUSH32).contains(&instruction.opcode) && !self.own_positions().last().is_none_or(leads_on);
+        if is_stray || self.astray_since == Some(self.calls.len()) {
             return;
         }
         if functions[index].is_none() {

@@ -36,6 +36,11 @@ impl Document<'_> {
     }
 }
 
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&word.to_lowercase(), known);
+    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
 /// Serde names the unknown key and then the known ones, each in backticks.
 fn unknown_key(message: &str) -> Option<String> {
     let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
@@ -43,8 +48,7 @@ fn unknown_key(message: &str) -> Option<String> {
         return Some(format!("`{key}` is inside a table; move it to the top of the file, above every [heading]"));
     }
     let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&key.to_lowercase(), known);
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    let nearest = nearest(key, known.iter().copied())?;
     Some(format!("unknown key `{key}`; the nearest valid one is `{nearest}` (valid here: {})", known.join(", ")))
 }
 
@@ -53,6 +57,8 @@ fn cure(message: &str, source: &str) -> &'static str {
         "; write paths with forward slashes, and other text that has a backslash in 'single quotes'"
     } else if source.starts_with("[setup]") {
         "; start each step with [[setup]]"
+    } else if source.starts_with("[silence]") || source.starts_with("[invariant]") {
+        "; double the brackets, as in [[silence]] and [[invariant]]"
     } else if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes"
     } else if source.contains('\u{a0}') {

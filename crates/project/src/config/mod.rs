@@ -1,6 +1,7 @@
 //! `sungari.toml`.
 
 mod app;
+mod findings;
 mod mistake;
 mod steps;
 mod values;
@@ -12,10 +13,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use sungari_chain::Hardfork;
+use sungari_model::Silence;
 use toml::Spanned;
 
 use self::app::AppTable;
 pub use self::app::{App, Source};
+pub use self::findings::Invariant;
+use self::findings::{InvariantTable, SilenceTable};
 use self::mistake::Document;
 pub use self::steps::{FirstStep, Step, StepKind, Target, Transaction};
 pub use self::values::{Literal, spell_units};
@@ -39,6 +43,8 @@ pub struct Config {
     pub wallet: Wallet,
     pub network: Network,
     pub search: Search,
+    pub silences: Vec<Silence>,
+    pub invariants: Vec<Invariant>,
     pub(crate) setup: Vec<Step>,
 }
 
@@ -99,6 +105,8 @@ struct File {
     wallet: Wallet,
     network: Network,
     search: Search,
+    silence: Vec<Spanned<SilenceTable>>,
+    invariant: Vec<Spanned<InvariantTable>>,
 }
 
 impl Config {
@@ -126,6 +134,11 @@ impl Config {
             let line = document.line(table.span().start);
             Ok(Step { line, kind: document.check(table, StepKind::try_from)? })
         });
+        let silences = file.silence.into_iter().map(|table| document.check(table, SilenceTable::check));
+        let mut invariants = Vec::new();
+        for table in file.invariant {
+            invariants.push(document.check(table, |table| table.check(&invariants))?);
+        }
         Ok(Self {
             root: dir.canonicalize()?,
             app: document.check(app, |table| App::new(table, &file.network.allow))?,
@@ -136,6 +149,8 @@ impl Config {
             wallet: file.wallet,
             network: file.network,
             search: file.search,
+            silences: silences.collect::<Result<_>>()?,
+            invariants,
         })
     }
 

@@ -1,4 +1,5 @@
 mod commands;
 mod config;
 mod contracts;
+mod findings;
 mod support;

@@ -13,7 +13,7 @@ type Step = (Address, &'static str, &'static [u64]);
 
 fn play(artifacts: &Artifacts, steps: &[Step]) -> Outputs {
     let mut session = Session::deploy(artifacts, "Shop");
-    steps.iter().for_each(|(from, function, arguments)| session.call(*from, function, arguments));
+    steps.iter().for_each(|(from, function, arguments)| drop(session.call(*from, function, arguments)));
     session.outputs()
 }
 
@@ -187,7 +187,10 @@ fn counts_code_without_an_artifact_by_its_jumps() {
     let outputs = Outputs::of(&report);
     assert_eq!(outputs.lcov, "");
     assert_eq!(outputs.json["coverage"]["bytecode"][0]["edges"]["total"], total);
-    assert!(total > 2 * 17 && report.summary().contains(&format!("{covered} of {total} branches in bytecode")));
+    assert!(
+        total > 2 * 17
+            && report.summary("out".as_ref(), None).contains(&format!("{covered} of {total} branches in bytecode"))
+    );
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 mod corpus;
 mod coverage;
+mod findings;
 mod outputs;
+mod page_source;
 mod session;
 #[path = "../../../artifacts/tests/artifacts/solc.rs"]
 mod solc;
+mod stacks;

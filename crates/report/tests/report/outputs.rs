@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use serde_json::json;
 use sungari_artifacts::{Artifacts, CodeMap};
@@ -91,8 +92,9 @@ fn writes_lcov() {
 
 #[test]
 fn sums_up_for_a_terminal() {
-    let summary = report("Till.sol", "Amount").summary();
+    let summary = report("Till.sol", "Amount").summary(Path::new("out"), None);
     let start = "\
+No findings
 1 action and 2 transactions in 1.2 s (guided, seed 7)
 
   Lines          ██████████░░░░░░░░░░  50%  2 of 4
@@ -121,7 +123,7 @@ Blocked hosts";
 #[test]
 fn escapes_control_characters() {
     let report = report("Ti\nll\u{1b}.sol", "A\u{1b}[2J\r\n\u{9b}\u{202e}");
-    let (summary, lcov) = (report.summary(), Outputs::of(&report).lcov);
+    let (summary, lcov) = (report.summary(Path::new("out"), None), Outputs::of(&report).lcov);
     assert!(summary.contains(r"field 'A\u{1b}[2J\r\n\u{9b}\u{202e}'"), "{summary}");
     assert!(lcov.contains(r"SF:Ti\nll\u{1b}.sol"), "{lcov}");
     assert!((summary + &lcov).chars().all(|character| character == '\n' || !character.is_control()));

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
 use sungari_artifacts::{Artifacts, Contract};
 use sungari_chain::{Chain, Setting, Settings, Simulator, State};
-use sungari_model::{Call, Coverage, Trace};
+use sungari_model::{Call, CodeId, Coverage, Trace};
 use sungari_report::{Report, Run, RunCode};
 use tempfile::TempDir;
 
@@ -32,13 +32,18 @@ impl<'a> Session<'a> {
         session
     }
 
-    pub fn call(&mut self, from: Address, name: &str, arguments: &[u64]) {
+    pub fn call(&mut self, from: Address, name: &str, arguments: &[u64]) -> Trace {
         let mut overloads = self.contract.abi.function(name).unwrap().iter();
         let function = overloads.find(|function| function.inputs.len() == arguments.len()).unwrap();
         let arguments: Vec<DynSolValue> = arguments.iter().map(|number| U256::from(*number).into()).collect();
         let data = function.abi_encode_input(&arguments).unwrap().into();
         let trace = self.send(&Call { from, to: Some(DEPLOYER.create(0)), data, ..Call::default() });
         self.coverage.add(&trace);
+        trace
+    }
+
+    pub fn code(&self, id: CodeId) -> Option<Bytes> {
+        Some(self.state.codes().get(id)?.bytes.clone())
     }
 
     pub fn run(&self) -> Run {
@@ -51,7 +56,7 @@ impl<'a> Session<'a> {
         Outputs::of(&Report::new(self.run(), self.artifacts))
     }
 
-    fn send(&mut self, call: &Call) -> Trace {
+    pub fn send(&mut self, call: &Call) -> Trace {
         let setting = Setting { time: 2, block_number: 1, signer: None };
         let (trace, state) = Simulator::new(&self.state).run(&self.state, call, setting).commit(&self.state);
         self.state = state;
