@@ -51,7 +51,7 @@ function wrap(owner, name, replacement) {
 const bridge = (() => {
   /** @type {Map<number, (response: any) => void>} */
   const waiting = new Map();
-  /** @type {{ id: number, route: string | null, request: unknown }[]} */
+  /** @type {{ id: number, need: string, request: unknown }[]} */
   let queue = [];
   let lastId = 0;
   /** @type {(message: string) => void} */
@@ -78,17 +78,17 @@ const bridge = (() => {
     boot: () => real.parse(real.prompt("__sungariBoot") ?? "null"),
 
     /**
-     * Requests of one turn travel together. One with no route is answered once no script or style is on its way,
-     * with whether any has arrived since the last such answer.
-     * @param {"wallet" | "network" | null} route
+     * Requests of one turn travel together.
+     * @param {"wallet" | "network" | "arrivals" | "frame"} need See `Need` in protocol.rs.
      * @param {unknown} request
      * @returns {Promise<any>}
      */
-    ask(route, request) {
+    ask(need, request = null) {
       // This throws to the caller, as a wallet does, if the request cannot be JSON.
       const plain = real.parse(real.stringify(request));
-      if (queue.push({ id: ++lastId, route, request: plain }) === 1) real.queueMicrotask(flush);
-      return work.track(new real.Promise((resolve) => waiting.set(lastId, resolve)));
+      if (queue.push({ id: ++lastId, need, request: plain }) === 1) real.queueMicrotask(flush);
+      const answer = new real.Promise((resolve) => waiting.set(lastId, resolve));
+      return need === "frame" ? answer : work.track(answer);
     },
 
     /** @param {[number, unknown][]} answers */

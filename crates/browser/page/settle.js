@@ -31,7 +31,7 @@ const settling = (() => {
   async function awaitArrivals() {
     for (let hasArrived = true; hasArrived;) {
       network.pingSockets();
-      hasArrived = await bridge.ask(null, null);
+      hasArrived = await bridge.ask("arrivals");
       await work.drain();
     }
   }

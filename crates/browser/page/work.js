@@ -116,12 +116,21 @@ const work = (() => {
         trackUntil(self, ["loadend"], name);
       });
     }
-    // Its first report comes with the next real frame, and pages hold back content until then.
-    wrap(realm.IntersectionObserver.prototype, "observe", (original, self, parameters) => {
-      wantFrame();
-      return original.apply(self, parameters);
-    });
+    // Their first report comes with the next real frame, and pages hold back content until then.
+    for (const { prototype } of [realm.IntersectionObserver, realm.ResizeObserver]) {
+      wrap(prototype, "observe", (original, self, parameters) => {
+        wantFrame();
+        return original.apply(self, parameters);
+      });
+    }
     realm.addEventListener("popstate", () => (stirred = true));
+  }
+
+  async function renderFrame() {
+    let isRendered = false;
+    real.requestAnimationFrame(() => (isRendered = true));
+    // The browser passes over a page whose wish for a frame it has not heard yet.
+    while (!isRendered && !endless.has("frame")) await bridge.ask("frame");
   }
 
   async function drain() {
@@ -132,7 +141,7 @@ const work = (() => {
       if (stirred || open > 0) continue;
       if (!wantsFrame) return;
       wantsFrame = false;
-      await track(new real.Promise((resolve) => real.requestAnimationFrame(() => real.setTimeout(resolve))), "frame");
+      track(renderFrame(), "frame");
     }
   }
 

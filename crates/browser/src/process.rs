@@ -39,12 +39,18 @@ const FLAGS: &[&str] = &[
     "--mute-audio",
     // Speed.
     "--disable-gpu",
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
     "--disable-hang-monitor",
     "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate,HttpsUpgrades,OptimizationHints",
 ];
+
+/// Nobody looks at the pixels, and they cost a quarter of the CPU time. With these flags the headless shell renders
+/// only on `HeadlessExperimental.beginFrame`, which it lacks on macOS. A full browser goes on rendering.
+const FRAMES_ON_DEMAND: [&str; 2] = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"];
 
 /// A running browser with a throw-away profile. Dropping it ends all of its processes.
 pub struct Process {
@@ -60,6 +66,7 @@ impl Process {
         let mut command = Command::new(program);
         command
             .args(FLAGS)
+            .args(FRAMES_ON_DEMAND.iter().filter(|_| cfg!(target_os = "linux")))
             .arg(format!("--proxy-server=http://{proxy}"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             // Chromium refuses to run as root with its sandbox on.

@@ -84,9 +84,19 @@ pub enum ReportKind {
 #[derive(Debug, Deserialize)]
 pub struct Request {
     pub id: u64,
-    /// None asks for an answer once no script or style is loading.
-    pub route: Option<Route>,
+    pub need: Need,
     pub request: Value,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    /// An answer once no script or style is loading, which says whether any has arrived since the last such answer.
+    Arrivals,
+    /// The browser's rendering steps, which it may run only when told.
+    Frame,
+    #[serde(untagged)]
+    Rpc(Route),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -11,7 +11,7 @@ use sungari_model::{Effect, PageError};
 
 use super::{Host, LOAD_CAP, Tab};
 use crate::connection::Message;
-use crate::protocol::{BOOT_PROMPT, Report, ReportKind, Request, Settled};
+use crate::protocol::{BOOT_PROMPT, Need, Report, ReportKind, Request, Settled};
 
 const STOP_CHECK: Duration = Duration::from_millis(50);
 const MOST_ERRORS: usize = 100;
@@ -30,6 +30,8 @@ pub struct Exchange<'a> {
     has_arrived: bool,
     /// Requests that wait for the loads.
     held: Vec<u64>,
+    /// The command that renders a frame, and the request that waits for it.
+    frame: Option<(u64, u64)>,
     /// The document that spoke last. An answer must not reach its successor.
     context: Value,
     documents: usize,
@@ -48,6 +50,7 @@ impl<'a> Exchange<'a> {
             loading: BTreeSet::new(),
             has_arrived: false,
             held: Vec::new(),
+            frame: None,
             context: Value::Null,
             documents: 0,
             result: Settled::default(),
@@ -81,6 +84,11 @@ impl<'a> Exchange<'a> {
             "" if id == self.navigation => {
                 if let Some(cause) = result["errorText"].as_str() {
                     bail!("the browser says {cause}");
+                }
+            }
+            "" => {
+                if let Some((_, request)) = self.frame.take_if(|(command, _)| Some(*command) == id) {
+                    self.deliver(vec![(request, Value::Null)])?;
                 }
             }
             "Runtime.bindingCalled" if self.navigation.is_none() => {
@@ -127,6 +135,7 @@ impl<'a> Exchange<'a> {
         self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
         self.loading.clear();
         self.held.clear();
+        self.frame = None;
         self.has_arrived = false;
         self.host.new_document();
         // Seeding by the time makes a restored page draw the same numbers as a replayed one, with no state to save.
@@ -167,10 +176,15 @@ impl<'a> Exchange<'a> {
 
     fn answer(&mut self, requests: Vec<Request>) -> Result<()> {
         let mut responses = Vec::new();
-        for Request { id, route, request } in requests {
-            match route {
-                Some(route) => responses.push((id, self.host.request(route, &request, self.tab.now))),
-                None => self.held.push(id),
+        for Request { id, need, request } in requests {
+            match need {
+                Need::Rpc(route) => responses.push((id, self.host.request(route, &request, self.tab.now))),
+                Need::Arrivals => self.held.push(id),
+                Need::Frame => {
+                    // A browser that renders unasked refuses this, and the page waits for its next frame.
+                    let frame = json!({ "noDisplayUpdates": true });
+                    self.frame = Some((self.tab.connection.send("HeadlessExperimental.beginFrame", frame)?, id));
+                }
             }
         }
         if responses.is_empty() { Ok(()) } else { self.deliver(responses) }

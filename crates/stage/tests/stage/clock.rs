@@ -31,6 +31,7 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
             digest: (done) => crypto.subtle.digest("SHA-256", new Uint8Array(9)).then(done),
             reader: (done) => Object.assign(new FileReader(), { onload: done }).readAsText(new Blob(["a"])),
             seen: (done) => new IntersectionObserver(done).observe(document.body),
+            sized: (done) => new ResizeObserver(done).observe(document.body),
             database: async (done) => {
                 const opening = indexedDB.open("db");
                 opening.onupgradeneeded = () => opening.result.createObjectStore("rows");
@@ -51,7 +52,7 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
     ])
     .open();
     let mut names: Vec<_> = site.labels().into_iter().map(str::to_owned).collect();
-    assert_eq!(names.len(), 21);
+    assert_eq!(names.len(), 22);
     names.retain(|name| {
         site.click(name);
         !site.shows(&format!("{name} is over"))
