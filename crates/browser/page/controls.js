@@ -60,15 +60,49 @@ const controls = (() => {
       .slice(-200)
       .toWellFormed();
 
+  /** @param {unknown} value A custom element's properties may be of any type. */
+  const hint = (value) => (value || value === 0 ? String(value) : undefined);
+
   /** @param {any} element */
   const hintsOf = (element) => ({
     words: [element.type, element.inputMode, element.name, element.id].filter(Boolean).join(" "),
-    placeholder: element.placeholder || undefined,
-    min: element.min || element.ariaValueMin || undefined,
-    max: element.max || element.ariaValueMax || undefined,
-    step: element.step || undefined,
-    maxLength: element.maxLength > 0 ? element.maxLength : undefined,
+    placeholder: hint(element.placeholder),
+    min: hint(element.min) ?? hint(element.ariaValueMin),
+    max: hint(element.max) ?? hint(element.ariaValueMax),
+    step: hint(element.step),
+    minLength: element.minLength > 0 ? element.minLength : undefined,
+    maxLength: element.maxLength > 0 ? element.maxLength >>> 0 : undefined,
+    emphasis: emphasisBeside(element),
+    isFlagged:
+      element.validity?.valid === false || element.ariaInvalid === "true" || /invalid|error/.test(element.className),
   });
+
+  /**
+   * A word that a label sets off is often one to be typed.
+   * @param {any} element
+   */
+  function emphasisBeside(element) {
+    const holders = [element.labels?.[0], element.previousElementSibling, element.labels?.[0]?.previousElementSibling];
+    const marked = holders.map((holder) => holder?.querySelector("b, strong, code, kbd, em")).find(Boolean);
+    return marked?.textContent.trim().slice(0, 80).toWellFormed();
+  }
+
+  /**
+   * Which of the page's forms or dialogs holds a control, and whether it stands in the page's margin instead.
+   * @param {any} element
+   * @param {Element[]} groups Those met so far.
+   */
+  function placeOf(element, groups) {
+    const holder = closest(element, (other) =>
+      other.matches("form, dialog, [role=dialog], header, nav, footer, main, article"),
+    );
+    const isGroup = holder?.matches("form, dialog, [role=dialog]");
+    if (holder && isGroup && !groups.includes(holder)) groups.push(holder);
+    const isPageWide =
+      holder?.matches("header, nav, footer") &&
+      !closest(holder, (other) => other.matches("main, article, section, form, dialog"));
+    return { group: holder && isGroup ? groups.indexOf(holder) : undefined, isInMargin: isPageWide || undefined };
+  }
 
   /**
    * The parent as rendered, across slots, shadow roots and frames.
@@ -136,6 +170,8 @@ const controls = (() => {
     const isCovered = coverTest();
     /** @type {Map<string, number>} */
     const counts = new Map();
+    /** @type {Element[]} */
+    const groups = [];
     found = [];
     for (const { element, face, path, within, ignoresPointer } of sight.look().candidates) {
       const [role, kind] = classify(element) ?? [];

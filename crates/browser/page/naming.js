@@ -3,7 +3,12 @@
 
 const naming = (() => {
   /** @param {string | null | undefined} text */
-  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, 80).toWellFormed();
+  const tidy = (text) =>
+    String(text ?? "")
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(0, 80)
+      .toWellFormed();
 
   /**
    * Numbers and addresses change while a control, or a line of text, stays what it is.

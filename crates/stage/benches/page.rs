@@ -22,7 +22,10 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let named: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let names = if named.is_empty() { FIXTURES.map(str::to_owned).to_vec() } else { named };
-    println!("{:12}{:>14}{:>17}{:>8}{:>11}{:>12}", "page", "Sungari tx/s", "Playwright tx/s", "ratio", "start ms", "restore ms");
+    println!(
+        "{:12}{:>14}{:>17}{:>8}{:>11}{:>12}",
+        "page", "Sungari tx/s", "Playwright tx/s", "ratio", "start ms", "restore ms"
+    );
     for name in names {
         let fixture = root.join("fixtures").join(&name);
         let project = Project::set_up(&Config::load(&fixture)?, None, &|| false)?;

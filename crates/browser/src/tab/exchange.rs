@@ -15,8 +15,8 @@ use crate::protocol::{BOOT_PROMPT, Need, Report, ReportKind, Request, Settled};
 
 const STOP_CHECK: Duration = Duration::from_millis(50);
 const MOST_ERRORS: usize = 100;
-/// A page that goes through more documents in one action is reloading itself for ever.
-const MOST_DOCUMENTS: usize = 10;
+/// A page that sets out for a new document more often in one action will do so for ever.
+const MOST_DEPARTURES: usize = 20;
 
 pub struct Exchange<'a> {
     tab: &'a mut Tab,
@@ -34,7 +34,7 @@ pub struct Exchange<'a> {
     frame: Option<(u64, u64)>,
     /// The document that spoke last. An answer must not reach its successor.
     context: Value,
-    documents: usize,
+    departures: usize,
     result: Settled,
     settled: bool,
     deadline: Instant,
@@ -52,7 +52,7 @@ impl<'a> Exchange<'a> {
             held: Vec::new(),
             frame: None,
             context: Value::Null,
-            documents: 0,
+            departures: 0,
             result: Settled::default(),
             settled: false,
             deadline: Instant::now(),
@@ -66,7 +66,7 @@ impl<'a> Exchange<'a> {
     pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
         self.deadline = Instant::now() + cap;
         while !self.settled {
-            if Instant::now() > self.deadline || self.documents > MOST_DOCUMENTS || self.host.should_stop() {
+            if Instant::now() > self.deadline || self.departures > MOST_DEPARTURES || self.host.should_stop() {
                 self.tab.live = false;
                 return Ok(Settled { effect: Effect::TimedOut, ..self.result });
             }
@@ -99,7 +99,7 @@ impl<'a> Exchange<'a> {
                 }
             }
             "Page.javascriptDialogOpening" => {
-                let answer = if text("/message") == BOOT_PROMPT { self.boot().to_string() } else { String::new() };
+                let answer = if text("/message") == BOOT_PROMPT { self.boot()?.to_string() } else { String::new() };
                 self.tab
                     .connection
                     .send("Page.handleJavaScriptDialog", json!({ "accept": true, "promptText": answer }))?;
@@ -128,11 +128,14 @@ impl<'a> Exchange<'a> {
         Ok(())
     }
 
-    fn boot(&mut self) -> Value {
+    fn boot(&mut self) -> Result<Value> {
         let is_fresh = self.navigation.take().is_some();
-        self.documents += 1;
+        if is_fresh {
+            // Going back must not lead to a blank page, nor to a future that a restore has discarded.
+            self.tab.connection.send("Page.resetNavigationHistory", json!({}))?;
+        }
         self.tab.live = true;
-        self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
+        self.allow_for_a_load();
         self.loading.clear();
         self.held.clear();
         self.frame = None;
@@ -141,14 +144,18 @@ impl<'a> Exchange<'a> {
         // Seeding by the time makes a restored page draw the same numbers as a replayed one, with no state to save.
         let mut hasher = DefaultHasher::new();
         (self.tab.settings.seed, self.tab.now).hash(&mut hasher);
-        json!({
+        Ok(json!({
             "now": self.tab.now,
             "seed": hasher.finish() as u32,
             "realClock": self.tab.settings.real_clock,
             "isFresh": is_fresh,
             "wallet": self.host.wallet_news(),
             "storage": self.storage.take(),
-        })
+        }))
+    }
+
+    fn allow_for_a_load(&mut self) {
+        self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
     }
 
     fn hear(&mut self, Report { kind, now, requests, mut settled }: Report) -> Result<()> {
@@ -157,7 +164,10 @@ impl<'a> Exchange<'a> {
         self.result.dialogs.append(&mut settled.dialogs);
         match kind {
             ReportKind::Requests => self.answer(requests)?,
-            ReportKind::Leaving => {}
+            ReportKind::Leaving => {
+                self.departures += 1;
+                self.allow_for_a_load();
+            }
             ReportKind::Settled => {
                 self.result.page = settled.page;
                 self.result.is_waiting = settled.is_waiting;

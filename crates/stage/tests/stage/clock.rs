@@ -8,7 +8,10 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
         const request = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
         const waits = {
             timer: (done) => setTimeout(done, 900),
-            interval: (done) => { let ticks = 0; const id = setInterval(() => ++ticks == 5 && done(clearInterval(id)), 100); },
+            interval: (done) => {
+                let ticks = 0;
+                const id = setInterval(() => ++ticks == 5 && done(clearInterval(id)), 100);
+            },
             frames: (done) => requestAnimationFrame(() => requestAnimationFrame(done)),
             idle: (done) => requestIdleCallback(done),
             abort: (done) => (AbortSignal.timeout(500).onabort = done),
@@ -22,9 +25,20 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
             scripted: (done) => say(".").animate({ opacity: [0, 1] }, 60000).finished.then(done),
             finish: (done) => (say(".").animate({ opacity: [0, 1] }, 60000).onfinish = done),
             fetch: (done) => fetch("data.json").then((response) => response.json()).then(done),
-            xhr: (done) => { const xhr = new XMLHttpRequest(); xhr.onload = done; xhr.open("GET", "data.json?x"); xhr.send(); },
-            message: (done) => { let left = 20; onmessage = () => (left-- ? postMessage("") : done()); postMessage(""); },
-            channel: (done) => { const { port1, port2 } = new MessageChannel(); port1.onmessage = done; port2.postMessage(0); },
+            xhr: (done) => {
+                const xhr = Object.assign(new XMLHttpRequest(), { onload: done });
+                xhr.open("GET", "data.json?x");
+                xhr.send();
+            },
+            message: (done) => {
+                onmessage = ({ data }) => (data ? postMessage(data - 1) : done());
+                postMessage(20);
+            },
+            channel: (done) => {
+                const { port1, port2 } = new MessageChannel();
+                port1.onmessage = done;
+                port2.postMessage(0);
+            },
             import: (done) => import("./outer.js").then(done),
             later: (done) => setTimeout(() => import("./late.js").then(() => setTimeout(done, 100)), 300),
             tag: (done) => Object.assign(add("script"), { onload: done, src: "classic.js" }),

@@ -6,9 +6,11 @@ use crate::site::{Plan, Site};
 fn finds_what_a_person_could_use_and_nothing_else() {
     let site = Site::html(
         r#"<a href="/inside">Inside</a> <a href="https://example.invalid">Outside</a> <a href="x" download>File</a>
-        <div onclick="1">Handler</div> <div style="cursor: pointer"><span>Pointer</span></div> <div id="heard">Heard</div>
+        <div onclick="1">Handler</div> <div style="cursor: pointer"><span>Pointer</span></div>
+        <div id="heard">Heard</div>
         <div role="tab">Tab</div> <div>Plain</div> <div id="root"><button>Child</button></div>
-        <button hidden>Hidden</button> <button style="visibility: hidden">Invisible</button> <button inert>Inert</button>
+        <button hidden>Hidden</button> <button style="visibility: hidden">Invisible</button>
+        <button inert>Inert</button>
         <details><summary>More</summary><button>Folded</button></details> <input type="hidden">
         <script>for (const element of [heard, root]) element.addEventListener("click", () => {});</script>"#,
     );
@@ -84,7 +86,8 @@ fn reaches_into_shadow_trees_and_frames() {
             root.innerHTML = "<button><slot></slot></button><p></p>";
             root.firstChild.onclick = () => (root.lastChild.textContent = `In ${mode}`);
         }</script>"#;
-    let inner = r#"<script>on("framed", () => setTimeout(async () => say(`On ${await ask("eth_chainId")}`), 900));</script>"#;
+    let inner =
+        r#"<script>on("framed", () => setTimeout(async () => say(`On ${await ask("eth_chainId")}`), 900));</script>"#;
     let mut site = Plan::files(&[("index.html", outer), ("inner.html", inner)]).open();
     for (label, line) in [("open", "In open"), ("closed", "In closed"), ("framed", "On 0x7a69")] {
         site.click(label);
@@ -94,7 +97,8 @@ fn reaches_into_shadow_trees_and_frames() {
 
 #[test]
 fn native_dialogs_get_their_answers() {
-    let mut site = Site::script(r#"on("Ask", () => { alert("Hi"); say(`${confirm("Sure?")} ${prompt("Who?", "Me")}`); })"#);
+    let mut site =
+        Site::script(r#"on("Ask", () => { alert("Hi"); say(`${confirm("Sure?")} ${prompt("Who?", "Me")}`); })"#);
     let kinds: Vec<_> = site.click("Ask").dialogs.iter().map(|dialog| dialog.kind).collect();
     assert_eq!(kinds, [DialogKind::Alert, DialogKind::Confirm, DialogKind::Prompt]);
     site.expect("true Me");
@@ -123,6 +127,13 @@ fn identities_survive_a_new_render() {
     assert_eq!(targets(&site), before);
     site.perform(Action::Click { target: before[2].clone() });
     site.expect("Row 1");
+}
+
+#[test]
+fn a_custom_elements_properties_need_not_be_text() {
+    let site = Site::script(r#"Object.assign(add("my-slider", "Share"), { role: "slider", name: 7, min: 0, max: 9 })"#);
+    let hints = &site.loaded.page.controls[0].hints;
+    assert_eq!((hints.min.as_deref(), hints.max.as_deref()), (Some("0"), Some("9")));
 }
 
 #[test]

@@ -44,6 +44,17 @@ fn routes_keep_the_document_and_open_replaces_it() {
 }
 
 #[test]
+fn a_restart_leaves_no_way_back() {
+    let page = r#"<a href="/?next">Next</a><script>on("Back", () => history.back())</script>"#;
+    let mut site = Site::html(page);
+    site.click("Next");
+    site.stage.restart().unwrap();
+    for _ in 0..2 {
+        assert_eq!(site.click("Back").page.url, site.loaded.page.url);
+    }
+}
+
+#[test]
 fn a_page_may_reload_itself() {
     let mut site = Site::script(
         r#"say(`Load ${(sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1)} on ${ethereum.chainId}`);

@@ -13,7 +13,8 @@ pub const GENESIS: u64 = 1_800_000_000;
 
 /// Inline pages get `say`, which adds a line, `on`, which adds a button, and `ask`, which asks the wallet.
 const PRELUDE: &str = r#"<!doctype html><meta charset="utf-8"><body><script>
-    const add = (tag, textContent) => document.body.appendChild(Object.assign(document.createElement(tag), { textContent }));
+    const add = (tag, textContent) =>
+        document.body.appendChild(Object.assign(document.createElement(tag), { textContent }));
     const say = (text) => add("p", text);
     const on = (label, handler) => add("button", label).addEventListener("click", handler);
     const ask = (method, ...params) => ethereum.request({ method, params });
