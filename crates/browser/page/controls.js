@@ -202,6 +202,7 @@ const controls = (() => {
         hints: isField ? hintsOf(element) : undefined,
         look: kind === "button" ? lookOf(element) : undefined,
         path,
+        ...placeOf(element, groups),
       };
       found.push({ element, face, control });
     }

@@ -45,6 +45,16 @@ fn fields_take_values() {
 }
 
 #[test]
+fn controls_know_their_form_and_the_pages_margin() {
+    let site = Site::html(
+        "<nav><button>Menu</button></nav><form><button>One</button></form><form><button>Two</button></form>",
+    );
+    let places: Vec<_> =
+        site.loaded.page.controls.iter().map(|control| (control.group, control.is_in_margin)).collect();
+    assert_eq!(places, [(None, true), (Some(0), false), (Some(1), false)]);
+}
+
+#[test]
 fn a_custom_select_opens_and_chooses() {
     let mut site = Site::html(
         r#"<div id="box" role="combobox" aria-label="Token" onmousedown="list.hidden = false">None</div>
