@@ -6,12 +6,12 @@ use std::sync::Arc;
 use alloy_primitives::Address;
 use fastrand::Rng;
 use sungari_chain::State;
-use sungari_model::{Action, Call, Fate, Observation, Outcome, Page, Purpose, Trace};
+use sungari_model::{Action, Call, Effect, Episode, Fate, Observation, Outcome, Page, Purpose, Target, Trace};
 use sungari_planner::is_approval;
 use sungari_stage::{Checkpoint, Screen, Stage};
 
 use crate::Search;
-use crate::page::Form;
+use crate::page::{Form, Rows};
 use crate::survey::Lead;
 
 pub type Flow<T = ()> = Result<T, Halt>;
@@ -32,16 +32,23 @@ pub struct Explorer<'a> {
     pub here: usize,
     /// Where to come back to from a dead end, with its waypoint.
     anchor: Option<(Checkpoint, usize)>,
-    /// The option last picked in each menu since the page was loaded.
-    pub picks: BTreeMap<String, String>,
+    /// The text last given to each field, since the page was loaded or a transaction was mined.
+    pub given: BTreeMap<String, String>,
     /// The controls that were seen and not tried.
     pub leads: Vec<Lead>,
-    /// The form that the next click submits.
-    pub submitting: Option<Form>,
+    /// The form that is being played, or was last.
+    pub in_hand: Option<Form>,
+    pub rows: Rows,
+    /// Texts that the planner expects a contract to accept here.
+    pub suggested: Vec<String>,
     /// Whether nothing has been clicked since the page was loaded.
     pub is_fresh: bool,
+    /// Whether a transaction has been rejected since the page was loaded.
+    pub was_rejected: bool,
+    /// Whether the critic has left the stage somewhere else than `here`.
+    pub is_displaced: bool,
     /// The page's text after an approval that did not clear the way to this control.
-    pub approved_at: Option<(Vec<String>, sungari_model::Target)>,
+    pub approved_at: Option<(Vec<String>, Target)>,
 }
 
 /// A state of the chain that the browser has reached. Waypoints are numbered in the order made.
@@ -49,6 +56,7 @@ pub struct Waypoint {
     pub parent: Option<usize>,
     /// The transaction that led here, and the form that sent it.
     pub made_by: Option<(Arc<Trace>, Form)>,
+    pub episode: Episode,
     pub state: State,
     pub time: u64,
     pub checkpoint: Checkpoint,
@@ -68,7 +76,6 @@ pub fn accept(_: &Call, _: &State, _: u64) -> Fate {
 impl<'a> Explorer<'a> {
     pub fn start(search: &'a Search, stage: &'a mut Stage, worker: usize) -> Flow<Self> {
         let random = Rng::with_seed(search.settings.seed ^ (worker as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let (picks, leads) = (BTreeMap::new(), Vec::new());
         let mut explorer = Self {
             search,
             stage,
@@ -76,9 +83,13 @@ impl<'a> Explorer<'a> {
             random,
             here: 0,
             anchor: None,
-            picks,
-            leads,
-            submitting: None,
+            given: BTreeMap::new(),
+            leads: Vec::new(),
+            in_hand: None,
+            rows: Rows::default(),
+            suggested: Vec::new(),
+            was_rejected: false,
+            is_displaced: false,
             is_fresh: true,
             approved_at: None,
         };
@@ -108,24 +119,40 @@ impl<'a> Explorer<'a> {
             return Ok(self.stage.perform(&action));
         }
         self.spend(|| action.to_string())?;
+        let episode = self.episode(&action);
         let observation = self.stage.perform_screened(&action, screen);
         match action {
             Action::Reload | Action::Open { .. } => self.forget_page(),
             Action::Click { .. } => self.is_fresh = false,
             _ => {}
         }
-        let is_new = self.record(&observation);
+        let is_new = self.record(&observation, Some(&episode));
         if !self.stage.is_alive() {
-            self.search.atlas.lock().dead_ends.extend(action.target().cloned());
+            // A browser that was killed is not the control's doing, but the second time it is likely to be.
+            let mut atlas = self.search.atlas.lock();
+            let target = action
+                .target()
+                .filter(|&target| observation.effect == Effect::TimedOut && !atlas.suspects.insert(target.clone()));
+            atlas.dead_ends.extend(target.cloned());
+            drop(atlas);
             self.come_back()?;
             return Ok(observation);
         }
-        let mined = observation.executions.iter().filter(|execution| execution.purpose == Purpose::Transaction);
-        let mut traces: Vec<_> = mined.map(|execution| &execution.trace).filter(|trace| trace.succeeded()).collect();
-        traces.sort_by_key(|trace| !is_approval(trace.call.selector()));
-        if let Some(&trace) = traces.last() {
-            let made_by = self.submitting.clone().map(|form| (trace.clone(), form));
-            self.mark_waypoint(Some(self.here), made_by, is_new);
+        let sent = |purpose| {
+            observation
+                .executions
+                .iter()
+                .filter(move |execution| execution.purpose == purpose)
+                .map(|execution| &execution.trace)
+        };
+        self.was_rejected |= sent(Purpose::Unsent).next().is_some();
+        let mined = sent(Purpose::Transaction).filter(|trace| trace.succeeded());
+        if let Some(trace) = mined.max_by_key(|trace| !is_approval(trace.call.selector())) {
+            if !is_approval(trace.call.selector()) {
+                self.given.retain(|family, _| family.starts_with("query "));
+            }
+            let made_by = self.in_hand.clone().map(|form| (trace.clone(), form));
+            self.mark_waypoint(Some((self.here, episode)), made_by, is_new);
         }
         Ok(observation)
     }
@@ -135,7 +162,7 @@ impl<'a> Explorer<'a> {
         self.spend(|| "start afresh".into())?;
         let observation = self.stage.restart().map_err(Halt::Broken)?;
         self.forget_page();
-        self.record(&observation);
+        self.record(&observation, None);
         (self.here, self.anchor) = (0, None);
         Ok(())
     }
@@ -157,8 +184,8 @@ impl<'a> Explorer<'a> {
         self.spend(|| format!("restore waypoint {here}"))?;
         let observation = self.stage.restore(&checkpoint).map_err(Halt::Broken)?;
         self.forget_page();
-        self.record(&observation);
         self.here = here;
+        self.record(&observation, None);
         // With no anchor meanwhile, a page that hangs again leads to a fresh start, and not round in a circle.
         self.reconnect()?;
         if self.here == here {
@@ -167,13 +194,19 @@ impl<'a> Explorer<'a> {
         Ok(())
     }
 
-    pub fn mark_waypoint(&mut self, parent: Option<usize>, made_by: Option<(Arc<Trace>, Form)>, is_notable: bool) {
+    pub fn mark_waypoint(
+        &mut self,
+        way: Option<(usize, Episode)>,
+        made_by: Option<(Arc<Trace>, Form)>,
+        is_notable: bool,
+    ) {
+        let (parent, episode) = way.map_or((None, Episode::default()), |(parent, episode)| (Some(parent), episode));
         let Some(checkpoint) = self.stage.checkpoint() else { return };
         let (state, time) = (self.stage.state(), self.stage.time());
         let mut waypoints = self.search.waypoints.lock();
         self.here = waypoints.len();
         self.anchor = Some((checkpoint.clone(), self.here));
-        waypoints.push(Arc::new(Waypoint { parent, made_by, state, time, checkpoint, is_notable }));
+        waypoints.push(Arc::new(Waypoint { parent, made_by, episode, state, time, checkpoint, is_notable }));
     }
 
     pub fn switch_account(&mut self, address: Address) -> Flow {
@@ -208,11 +241,12 @@ impl<'a> Explorer<'a> {
     }
 
     fn forget_page(&mut self) {
-        self.picks.clear();
-        self.is_fresh = true;
+        self.given.clear();
+        (self.is_fresh, self.was_rejected, self.is_displaced) = (true, false, false);
     }
 
-    fn record(&mut self, observation: &Observation) -> bool {
+    fn record(&mut self, observation: &Observation, episode: Option<&Episode>) -> bool {
+        self.show_critic(observation, episode);
         for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Call) {
             self.log(|| format!("  {:?} {}", execution.purpose, self.describe(&execution.trace)));
         }

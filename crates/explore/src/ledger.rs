@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use alloy_primitives::Address;
-use sungari_model::{Coverage, Edge, Location, Observation, Purpose, Scenario, Stats, Trace};
+use sungari_model::{Action, Circumstance, Coverage, Edge, Location, Observation, Purpose, Scenario, Stats, Trace};
 
 /// What has happened in the browser, in all workers.
 #[derive(Default)]
@@ -10,6 +10,8 @@ pub struct Ledger {
     pub stats: Stats,
     pub coverage: Coverage,
     pub corpus: Vec<Scenario>,
+    /// The actions from a fresh start to the first waypoint.
+    pub entry: Vec<Action>,
     /// A trace through each branch, by which its missed side is explained.
     pub witnesses: BTreeMap<Location, Arc<Trace>>,
     /// The edges for which a plan was waiting when its worker last looked.
@@ -23,6 +25,9 @@ impl Ledger {
     pub fn record(&mut self, observation: &Observation) -> bool {
         let mut is_new = false;
         for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Unsent) {
+            if matches!(execution.circumstance, Circumstance::Forced | Circumstance::OtherChain) {
+                continue;
+            }
             let trace = &execution.trace;
             self.stats.transactions += u64::from(execution.purpose == Purpose::Transaction);
             if self.coverage.add(trace) {

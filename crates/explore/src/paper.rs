@@ -71,6 +71,10 @@ impl Explorer<'_> {
             let before = (notes.pairs.len(), self.search.book.lock().iter().count());
             self.run_round(&mut notes)?;
             self.sweep(false, |_| false)?;
+            self.drop_anchor();
+            if self.hand_over(u64::MAX)? {
+                self.come_back()?;
+            }
             if (notes.pairs.len(), self.search.book.lock().iter().count()) == before {
                 if !self.search.settings.uses_whole_budget {
                     return Ok(());

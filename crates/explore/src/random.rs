@@ -15,10 +15,12 @@ impl Explorer<'_> {
         while barren_episodes < 3 || self.search.settings.uses_whole_budget {
             let breadth = self.search.ledger.lock().breadth();
             self.enter()?;
+            self.search.ledger.lock().entry = self.stage.scenario().actions;
             for _ in 0..EPISODE {
                 self.act_at_random()?;
             }
             barren_episodes = if self.search.ledger.lock().breadth() > breadth { 0 } else { barren_episodes + 1 };
+            self.hand_over(u64::MAX)?;
             self.restart()?;
         }
         Ok(())

@@ -38,6 +38,7 @@ pub struct Settings {
     /// Whether to go on once nothing more is being learnt.
     pub uses_whole_budget: bool,
     pub hints: Hints,
+    pub critic: Option<Arc<dyn crate::Critic>>,
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Hears a line for each action and each call that it caused.
     pub log: Option<Arc<Log>>,

@@ -67,7 +67,7 @@ impl fmt::Display for Target {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Control {
     pub target: Target,
     pub kind: ControlKind,
@@ -83,6 +83,10 @@ pub struct Control {
     pub look: String,
     /// Child positions from the root down. Controls that belong together share a long prefix.
     pub path: Vec<u32>,
+    /// Numbers the form or dialog that holds it, within one look at the page.
+    pub group: Option<u32>,
+    /// Whether it stands in the page's own header, navigation or footer.
+    pub is_in_margin: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
@@ -120,5 +124,10 @@ pub struct Hints {
     pub min: Option<String>,
     pub max: Option<String>,
     pub step: Option<String>,
+    pub min_length: Option<usize>,
     pub max_length: Option<usize>,
+    /// What the label sets off in bold or as code.
+    pub emphasis: Option<String>,
+    /// Whether the browser or the page marks the content as invalid.
+    pub is_flagged: bool,
 }

@@ -80,7 +80,7 @@ impl Move {
     }
 
     pub fn leaf(&self, index: usize, time: u64) -> Datum {
-        self.template.formulas[index].evaluate(&self.values, self.sender, time)
+        self.template.formulas[index].evaluate(self, time)
     }
 
     pub fn call(&self, time: u64) -> Call {

@@ -52,6 +52,8 @@ pub enum Domain {
 pub enum Formula {
     Constant(Datum),
     Sender,
+    /// The called contract.
+    Target,
     /// `offset`, plus each knob times its factor, plus the time if `from_now`.
     Sum {
         terms: Vec<(usize, I256)>,
@@ -69,6 +71,23 @@ pub enum Encoding {
     Same,
     /// Text at the start of a word.
     Padded,
+    /// As the ABI encodes a string: its length, and then its words.
+    Sized,
+}
+
+impl Encoding {
+    pub fn apply(self, datum: &Datum) -> Datum {
+        let text = datum.bytes();
+        match self {
+            Self::Same => datum.clone(),
+            Self::Padded => Datum::Word(B256::right_padding_from(&text[..text.len().min(32)]).into()),
+            Self::Sized => {
+                let mut bytes = [&datum.word().to_be_bytes::<32>(), text].concat();
+                bytes.resize(bytes.len().next_multiple_of(32), 0);
+                Datum::Bytes(bytes.into())
+            }
+        }
+    }
 }
 
 impl Template {
@@ -111,25 +130,23 @@ impl Domain {
 }
 
 impl Formula {
-    pub fn evaluate(&self, values: &[Datum], sender: Address, time: u64) -> Datum {
+    pub fn evaluate(&self, made: &Move, time: u64) -> Datum {
+        let values = &made.values;
         match self {
             Self::Constant(datum) => datum.clone(),
-            Self::Sender => sender.into(),
+            Self::Sender => made.sender.into(),
+            Self::Target => made.to.unwrap_or_default().into(),
             Self::Sum { terms, offset, from_now } => {
                 let start = offset.into_raw().wrapping_add(U256::from(if *from_now { time } else { 0 }));
                 let term = |&(knob, factor): &(usize, I256)| values[knob].word().wrapping_mul(factor.into_raw());
                 Datum::Word(terms.iter().map(term).fold(start, U256::wrapping_add))
             }
-            Self::Knob(knob, Encoding::Same) => values[*knob].clone(),
-            Self::Knob(knob, Encoding::Padded) => {
-                let text = values[*knob].bytes();
-                Datum::Word(B256::right_padding_from(&text[..text.len().min(32)]).into())
-            }
+            Self::Knob(knob, encoding) => encoding.apply(&values[*knob]),
             Self::Table(knob, table) => table[values[*knob].word().saturating_to::<usize>() % table.len()].clone(),
             Self::Hash(parts) => {
                 let mut bytes = Vec::new();
                 for (part, width) in parts {
-                    match part.evaluate(values, sender, time) {
+                    match part.evaluate(made, time) {
                         Datum::Word(word) => bytes.extend_from_slice(&word.to_be_bytes::<32>()[32 - width..]),
                         Datum::Bytes(text) => bytes.extend_from_slice(&text),
                     }
@@ -141,7 +158,7 @@ impl Formula {
 
     pub fn knobs(&self) -> Vec<usize> {
         match self {
-            Self::Constant(_) | Self::Sender => Vec::new(),
+            Self::Constant(_) | Self::Sender | Self::Target => Vec::new(),
             Self::Sum { terms, .. } => terms.iter().map(|&(knob, _)| knob).collect(),
             Self::Knob(knob, _) | Self::Table(knob, _) => vec![*knob],
             Self::Hash(parts) => parts.iter().flat_map(|(part, _)| part.knobs()).collect(),

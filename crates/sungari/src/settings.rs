@@ -25,6 +25,7 @@ pub fn campaign(options: &Options, config: &Config, project: &Project, browser: 
         seed,
         accounts: project.node.accounts()[..config.search.accounts].to_vec(),
         max_actions: options.max_actions,
+        critic: None,
         uses_whole_budget: options.time.is_some() || options.max_actions.is_some(),
         hints: hints(&config.search),
         should_stop: limit.should_stop(),

@@ -41,6 +41,7 @@ fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
         seed: 1,
         accounts: project.node.accounts()[..1].to_vec(),
         max_actions: None,
+        critic: None,
         uses_whole_budget: true,
         hints: Hints::default(),
         should_stop: Arc::new(|| false),

@@ -17,6 +17,9 @@ impl Explorer<'_> {
     /// Clicks an approval that the page offers in place of the control that we want. Returns whether one was mined.
     pub fn approve_in_view(&mut self, wanted: &crate::page::Spot) -> Flow<bool> {
         let page = self.page();
+        if !self.is_in_view_of(wanted) {
+            return Ok(false);
+        }
         let book = self.search.book.lock();
         let triggers = book
             .iter()

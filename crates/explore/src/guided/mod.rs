@@ -1,6 +1,7 @@
 //! Plan on the chain, prove in the browser.
 
 mod approvals;
+mod hunt;
 mod opening;
 mod prove;
 
@@ -16,6 +17,8 @@ use crate::page::Effort;
 /// The planner's calls before each proof, and before it is taken to have nothing.
 const SHORT_SEARCH: u64 = 4000;
 const LONG_SEARCH: u64 = 40_000;
+/// The oracles get about this many actions whenever no plan is left that would succeed.
+const CRITIC_TURN: u64 = 60;
 /// A run without a limit ends after this many rounds in a row that covered nothing new.
 const BARREN_ROUNDS: usize = 25;
 
@@ -25,6 +28,10 @@ pub struct Guide {
     simulator: Simulator,
     /// The waypoints that have been swept, each with the account.
     swept: BTreeSet<(usize, usize)>,
+    /// The recipes that this worker has played as it found them.
+    played: BTreeSet<usize>,
+    /// How many of the forms that only sign it has followed up.
+    relayed: usize,
 }
 
 impl Explorer<'_> {
@@ -32,7 +39,13 @@ impl Explorer<'_> {
         let search = self.search;
         let planner =
             Planner::new(search.catalog.clone(), search.proofs.clone(), self.accounts().to_vec(), self.random.u64(..));
-        let mut guide = Guide { planner, simulator: Simulator::new(&search.origin), swept: BTreeSet::new() };
+        let mut guide = Guide {
+            planner,
+            simulator: Simulator::new(&search.origin),
+            swept: BTreeSet::new(),
+            played: BTreeSet::new(),
+            relayed: 0,
+        };
         self.offer_words(&mut guide);
         self.begin_or_join()?;
         guide.swept.insert((0, 0));
@@ -43,8 +56,9 @@ impl Explorer<'_> {
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
             let edges = search.ledger.lock().coverage.edges.len();
             if !self.plan_and_prove(&mut guide, SHORT_SEARCH)? && !self.plan_and_prove(&mut guide, LONG_SEARCH)? {
+                let has_judged = self.hand_over(4 * CRITIC_TURN)?;
                 self.wander(&mut guide)?;
-                barren += 1;
+                barren += usize::from(!has_judged);
             }
             if search.ledger.lock().coverage.edges.len() > edges {
                 barren = 0;
@@ -80,7 +94,13 @@ impl Explorer<'_> {
         let is_proved = self.prove(guide, &plan)?;
         self.log(|| format!("the plan {}", if is_proved { "held" } else { "failed" }));
         guide.planner.report(&plan, is_proved);
+        self.rows.wanted.clear();
+        self.suggested.clear();
         self.survey()?;
+        self.play_discoveries(guide)?;
+        if !plan.succeeds {
+            self.hand_over(CRITIC_TURN)?;
+        }
         Ok(true)
     }
 
@@ -147,17 +167,19 @@ impl Explorer<'_> {
                 let is_thorough = self.random.u8(..3) == 0;
                 self.sweep(is_thorough, |_| false)?;
             }
+            self.relay_signature(guide)?;
             for _ in 0..4 {
                 self.play_any_recipe()?;
             }
             for _ in 0..6 {
                 self.act_at_random()?;
-                self.notice_only();
+                self.notice();
             }
             if !self.stage.wallet().connected || !self.stage.is_on_own_chain() {
                 break;
             }
             self.survey()?;
+            self.play_discoveries(guide)?;
         }
         if self.is_dead_end() { self.go_to(self.here) } else { Ok(()) }
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use sungari_chain::State;
 use sungari_model::{Action, Call, Fate};
-use sungari_planner::{Datum, Lab, Move, Plan, is_approval};
+use sungari_planner::{Domain, Lab, Move, Plan, is_approval};
 
 use super::Guide;
 use crate::explorer::{Explorer, Flow};
-use crate::page::{Effort, Form, Spot, Step, Submission};
+use crate::page::{AWAIT_POLL, Effort, Form, Spot, Submission};
 use crate::recipes::Source;
 
 const MOST_ROWS: usize = 12;
@@ -26,7 +26,7 @@ enum Try {
 
 impl Explorer<'_> {
     pub(super) fn prove(&mut self, guide: &mut Guide, plan: &Plan) -> Flow<bool> {
-        if self.here != plan.root || self.adapt(guide, &plan.moves, plan).is_none() {
+        if self.is_displaced || self.here != plan.root || self.adapt(guide, &plan.moves, plan).is_none() {
             self.go_to(plan.root)?;
         }
         let mut moves = plan.moves.clone();
@@ -35,11 +35,13 @@ impl Explorer<'_> {
             let Some(adapted) = self.adapt(guide, &moves, plan) else { return Ok(false) };
             moves = adapted;
             self.set_scene(&mut moves[0])?;
+            self.rows.wanted = row_marks(&moves[0]);
             let Some(recipe) = moves[0].template.recipe else { return self.hunt(guide, &moves[0]) };
             let start = self.stage.time();
             if self.play(guide, recipe, &moves, plan)? {
                 moves.remove(0);
-                self.notice_only();
+                self.rows.wanted.clear();
+                self.notice();
                 continue;
             }
             // The clicks may have taken the time past a narrow window, which the next try finds again.
@@ -76,29 +78,10 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Looks for a control that calls the move's function, now that the call would succeed.
-    fn hunt(&mut self, guide: &mut Guide, wanted: &Move) -> Flow<bool> {
-        let function = &wanted.template.function;
-        let is_found = |explorer: &Self| {
-            explorer.search.book.lock().iter().any(|recipe| {
-                recipe.function == *function && (recipe.family.is_some() || recipe.samples[0].call.to == wanted.to)
-            })
-        };
-        let is_later = self.stage.time() > self.waypoint(self.here).time + 600;
-        if guide.swept.insert((self.here, self.stage.wallet().account)) || is_later {
-            self.act(Action::Wait { milliseconds: 4500 })?;
-            self.sweep(false, is_found)?;
-            if !is_found(self) && self.has_silent_controls() {
-                self.sweep(true, is_found)?;
-            }
-        }
-        Ok(is_found(self))
-    }
-
     /// Makes the first of the moves, and returns whether that worked.
     fn play(&mut self, guide: &mut Guide, recipe: usize, moves: &[Move], plan: &Plan) -> Flow<bool> {
         let planned = &moves[0];
-        let form = self.likeliest_form(recipe, planned);
+        let form = self.search.book.lock()[recipe].form_for(planned);
         let mut outcome = self.try_move(guide, &form, moves, plan, Effort::Approving)?;
         if outcome != Try::Done {
             for token in self.missing_approvals(guide, planned) {
@@ -109,40 +92,35 @@ impl Explorer<'_> {
         }
         // A page that refuses what would fail anyway is doing its job, and needs no second chance.
         let should_succeed = moves.len() > 1 || plan.succeeds;
-        if outcome == Try::Refused && should_succeed {
-            outcome = self.try_move(guide, &form, moves, plan, Effort::Full)?;
+        if outcome == Try::Done || (outcome == Try::Refused && !should_succeed) {
+            return Ok(outcome == Try::Done);
         }
-        if outcome == Try::Done {
-            return Ok(true);
+        if outcome == Try::Refused {
+            self.act(AWAIT_POLL)?;
+            outcome = self.try_move(guide, &form, moves, plan, Effort::Approving)?;
         }
-        let rows = self.other_rows(&form, planned)?;
-        let settings = if outcome == Try::Astray { self.other_settings(recipe, &form) } else { Vec::new() };
-        let is_alone = rows.is_empty() && settings.is_empty();
-        for other in rows.into_iter().chain(settings) {
-            if self.try_move(guide, &other, moves, plan, Effort::Approving)? == Try::Done {
+        let mut others = if outcome == Try::Done { return Ok(true) } else { self.other_rows(&form)? };
+        others.extend(self.other_settings(recipe, &form).into_iter().filter(|_| outcome == Try::Astray));
+        for other in &others {
+            if self.try_move(guide, other, moves, plan, Effort::Approving)? == Try::Done {
                 return Ok(true);
             }
         }
-        let is_hoped_for = planned
-            .template
-            .knobs
-            .iter()
-            .zip(&planned.values)
-            .any(|(knob, value)| knob.is_supplied && !knob.seen.contains(value));
+        let mut knobs = planned.template.knobs.iter().zip(&planned.values);
+        let is_hoped_for = knobs.any(|(knob, value)| knob.is_supplied && !knob.seen.contains(value));
         // The page may hold a mode or a draft that an earlier form left.
-        if outcome == Try::Astray && is_alone && should_succeed && !is_hoped_for {
+        if should_succeed && (outcome == Try::Refused || (others.is_empty() && !is_hoped_for)) {
             self.open("")?;
             if self.try_move(guide, &form, moves, plan, Effort::Approving)? == Try::Done {
                 return Ok(true);
             }
         }
-        let mut book = self.search.book.lock();
-        match outcome {
-            Try::Refused if should_succeed => book[recipe].note_refusal(&form),
-            Try::Astray if is_hoped_for && is_alone => book[recipe].disappointments += 1,
+        let reached_trigger = form.trigger.find(self.stage.page()).is_some();
+        self.revise(recipe, |recipe| match outcome {
+            Try::Refused if reached_trigger => recipe.note_refusal(&form),
+            Try::Astray if is_hoped_for && others.is_empty() => recipe.disappointments += 1,
             _ => {}
-        }
-        book.compile(recipe, &self.search.origin);
+        });
         Ok(false)
     }
 
@@ -188,51 +166,32 @@ impl Explorer<'_> {
         tokens
     }
 
-    /// The move's form, in the row that has given its supplied values before.
-    fn likeliest_form(&self, recipe: usize, planned: &Move) -> Form {
-        let book = self.search.book.lock();
-        let (recipe, form) = (&book[recipe], book[recipe].form_for(planned));
-        let supplied: Vec<_> =
-            (0..recipe.sources.len()).filter(|&leaf| matches!(recipe.sources[leaf], Source::Supplied(_))).collect();
-        let agrees = |sample: &&crate::recipes::Sample| {
-            sample.call.to == planned.to && supplied.iter().all(|&leaf| sample.data[leaf] == planned.leaf(leaf, 0))
-        };
-        let page = self.stage.page();
-        let row = recipe
-            .samples
-            .iter()
-            .rfind(agrees)
-            .and_then(|sample| form.trigger.kin(page).find(|control| control.target.index == sample.row));
-        row.map_or(form.clone(), |control| form.in_row(form.steps.len(), Spot::new(control, page)))
-    }
-
-    /// The same form in the other rows of each list on its way. Rows that show a wanted value come first.
-    fn other_rows(&mut self, form: &Form, planned: &Move) -> Flow<Vec<Form>> {
-        let supplied = planned.template.knobs.iter().zip(&planned.values).filter(|(knob, _)| knob.is_supplied);
-        let mut wanted: Vec<String> = supplied.map(|(_, value): (_, &Datum)| value.word().to_string()).collect();
-        if planned.template.family.is_some() {
-            wanted.extend(planned.to.map(|to| to.to_string().to_lowercase()));
-        }
-        let clicks =
-            form.steps.iter().enumerate().filter_map(|(position, step)| {
-                if let Step::Click(spot) = step { Some((position, spot)) } else { None }
-            });
+    /// The same form in the other rows of each list on its way.
+    fn other_rows(&mut self, form: &Form) -> Flow<Vec<Form>> {
         let mut forms = Vec::new();
-        for (position, spot) in clicks.chain([(form.steps.len(), &form.trigger)]).rev().filter(|_| !wanted.is_empty()) {
-            self.visit(&form.steps[..position], Some(spot))?;
-            let page = self.page();
-            let own = spot.find(&page).map(|control| &control.target);
-            let mut rows: Vec<_> =
-                spot.kin(&page).filter(|control| control.enabled && Some(&control.target) != own).collect();
-            let shows = |text: &str| {
-                text.to_lowercase()
-                    .split(|letter: char| !letter.is_alphanumeric())
-                    .any(|word| wanted.iter().any(|value| value == word))
-            };
-            rows.sort_by_key(|control| !shows(&control.label) && !shows(&control.value));
-            forms.extend(
-                rows.into_iter().take(MOST_ROWS).map(|control| form.in_row(position, Spot::new(control, &page))),
-            );
+        let taken =
+            self.in_hand.clone().filter(|taken| taken.steps.len() == form.steps.len()).unwrap_or_else(|| form.clone());
+        let may_be_row = |spot: &Spot| !spot.control.is_in_margin && spot.control.target.role != "tab";
+        for (position, spot) in taken
+            .clicks()
+            .rev()
+            .filter(|(_, spot)| may_be_row(spot) && !self.rows.wanted.is_empty())
+            .collect::<Vec<_>>()
+        {
+            if !self.approach(&Form { steps: taken.steps[..position].to_vec(), trigger: spot.clone() })? {
+                continue;
+            }
+            let (page, mut rows) = (self.page(), Vec::new());
+            for (row, control) in
+                spot.kin(&page).enumerate().filter(|(_, control)| control.enabled && Some(*control) != spot.find(&page))
+            {
+                let is_likely = self.rows.shown_in(&control.label)
+                    || self.rows.shown_in(&control.value)
+                    || self.rows.wanted.contains(&row.to_string());
+                rows.push((!is_likely, row));
+            }
+            rows.sort();
+            forms.extend(rows.into_iter().take(MOST_ROWS).map(|(_, row)| taken.in_row(position, row, &page)));
         }
         Ok(forms)
     }
@@ -254,4 +213,19 @@ impl Explorer<'_> {
         }
         forms
     }
+}
+
+/// What the right row may show: the contract, if the run made it, and the small numbers that the page supplies.
+fn row_marks(planned: &Move) -> Vec<String> {
+    let template = &planned.template;
+    let supplied =
+        template.knobs.iter().zip(&planned.values).filter(|(knob, _)| knob.is_supplied || template.recipe.is_none());
+    let mut marks: Vec<_> = supplied
+        .filter_map(|(knob, value)| match knob.domain {
+            Domain::Address => Some(format!("{:#042x}", value.word())),
+            _ => (value.word().bit_len() <= 32).then(|| value.word().to_string()),
+        })
+        .collect();
+    marks.extend(planned.to.filter(|_| template.family.is_some()).map(|to| format!("{to:#x}")));
+    marks
 }

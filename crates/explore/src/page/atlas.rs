@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use sungari_model::{Control, ControlKind, Page, Target};
 
-use super::form::open_tabs;
-use super::{Field, Menu, Spot, Step, closeness, route};
+use super::spot::{family, open_tabs, scene};
+use super::{Field, Form, Menu, Picking, Spot, Step, closeness, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
@@ -18,46 +18,48 @@ pub struct Atlas {
     /// The first is the page as it loads.
     pub views: Vec<View>,
     pub verdicts: BTreeMap<Key, Verdict>,
-    /// The controls whose click has made a control usable.
-    pub revealers: BTreeMap<Target, Vec<Target>>,
+    /// The controls whose click has brought up a family of controls.
+    revealers: BTreeMap<Target, Vec<Target>>,
     pub menus: Vec<Arc<Field>>,
-    /// The clicks that connect the wallet.
+    /// The clicks that connect the wallet, and whether the page needs them again after each load.
     pub entry: Vec<Arc<Spot>>,
+    pub forgets_wallet: bool,
     /// Controls that disconnect, change the chain, blank the page or hang it.
     pub dead_ends: BTreeSet<Target>,
-    /// A text that each family of fields has accepted.
-    pub accepted: BTreeMap<String, String>,
-    /// What each family of fields held when it was first seen.
+    /// Controls after which the page has hung once.
+    pub suspects: BTreeSet<Target>,
+    /// The forms that only ask for a signature.
+    pub signers: Vec<Form>,
+    /// By family of fields: what it held when first seen, and a text that it has accepted.
     pub initial: BTreeMap<String, String>,
+    pub accepted: BTreeMap<String, String>,
+    /// The families of fields that are no input of a form: filters, and those that follow another field.
+    pub bystanders: BTreeSet<String>,
     /// The sets of fields that no input has made acceptable.
     pub hopeless: BTreeSet<Vec<String>>,
-    /// Whether the first survey is over.
     pub is_surveyed: bool,
 }
 
 pub struct View {
     pub way: Vec<Step>,
     pub route: String,
-    /// All that it has ever shown, without their indexes.
+    /// The families of all that it has ever shown, and of what it showed at first.
     pub controls: BTreeSet<Target>,
-    /// Those that it showed at first.
-    first_controls: BTreeSet<Target>,
-    /// The tabs that are open in it.
-    pub tabs: Vec<Target>,
-    /// Whether it is only a menu's list, or the wallet's dialog.
+    pub first_controls: BTreeSet<Target>,
+    pub open_tabs: Vec<Target>,
+    /// The fields that came with it.
+    pub fields: Vec<Arc<Field>>,
+    /// The button that closes it and is not a plain way out, such as "Save".
+    pub confirmer: Option<Arc<Spot>>,
+    /// Whether it is only a menu's list.
     pub is_minor: bool,
-    /// The fields that it brought, as it first showed them.
-    fields: Vec<Spot>,
 }
-
-/// The way to a field if it is in another view, the field, and what it holds.
-pub type FarField = (Vec<Step>, Arc<Field>, String);
 
 /// A control in its setting. The same button is worth another try beside other fields.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    pub target: Target,
-    route: Option<String>,
+    target: Target,
+    section: Option<(String, Vec<Target>)>,
     fields: Vec<String>,
 }
 
@@ -74,74 +76,69 @@ pub enum Verdict {
 impl Atlas {
     /// All fields of the page, in document order.
     pub fn fields(&self, page: &Page) -> Vec<Arc<Field>> {
-        let mut fields = Vec::new();
-        let mut radios: Vec<Menu> = Vec::new();
-        for control in page.controls.iter().filter(|control| control.kind.is_field()) {
-            let spot = Spot::new(control, page);
-            let is_grouped = |group: &&mut Menu| {
-                let first = &group.options[0].control;
-                first.path.len() == control.path.len()
-                    && first.hints.words.split(' ').nth(1) == control.hints.words.split(' ').nth(1)
-                    && closeness(first, control) + 3 >= control.path.len()
-            };
-            match (control.kind, radios.last_mut().filter(is_grouped)) {
-                (ControlKind::Radio, Some(group)) => group.options.push(spot),
-                (ControlKind::Radio, None) => radios.push(Menu { opener: None, options: vec![spot] }),
-                _ => fields.push(Arc::new(Field::Input(spot))),
-            }
+        let inputs =
+            page.controls.iter().filter(|control| control.kind.is_field() && control.kind != ControlKind::Radio);
+        let mut fields: Vec<_> = inputs.map(|control| Field::Input(Spot::new(control, page))).collect();
+        let radios: Vec<_> = page.controls.iter().filter(|control| control.kind == ControlKind::Radio).collect();
+        let name = |radio: &Control| radio.hints.words.split(' ').nth(1).map(str::to_owned);
+        for group in radios
+            .chunk_by(|first, second| name(first) == name(second) && closeness(first, second) + 3 >= first.path.len())
+        {
+            let options = group.iter().map(|radio| Spot::new(radio, page)).collect();
+            fields.push(Field::Menu(Menu { options, picking: Picking::One(None) }));
         }
-        fields.extend(radios.into_iter().map(|menu| Arc::new(Field::Menu(menu))));
-        let is_shown = |field: &&Arc<Field>| match &***field {
-            Field::Menu(menu) if menu.opener.is_some() => menu.find_opener(page).is_some(),
-            _ => field.spot().is_some_and(|spot| page.control(&spot.control.target).is_some()),
-        };
-        fields.extend(self.menus.iter().filter(is_shown).cloned());
-        fields.sort_by(|first, second| {
-            first.spot().map(|spot| &spot.control.path).cmp(&second.spot().map(|spot| &spot.control.path))
-        });
+        let menus = self.menus.iter().filter(|menu| menu.is_shown(page)).cloned();
+        let mut fields: Vec<_> = fields.into_iter().map(Arc::new).chain(menus).collect();
+        fields.retain(|field| !self.bystanders.contains(&field.family()));
+        fields.sort_by_cached_key(|field| field.spot().map(|spot| spot.control.path.clone()));
         fields
     }
 
-    /// The fields that seem to belong to a control.
+    /// The fields that seem to belong to a control: those of its form, or else the nearest.
     pub fn near(control: &Control, fields: &[Arc<Field>]) -> Vec<Arc<Field>> {
         if control.kind == ControlKind::Link || matches!(control.target.role.as_str(), "tab" | "combobox" | "option") {
             return Vec::new();
         }
-        let margin = |control: &Control| {
-            control.target.within.split(' ').find(|tag| matches!(*tag, "header" | "nav" | "footer")).map(str::to_owned)
+        let shared = |field: &Field| {
+            let other = &field.spot()?.control;
+            let is_together = field.control().is_none() || other.group == control.group;
+            (is_together && other.is_in_margin == control.is_in_margin).then(|| closeness(other, control))
         };
-        let is_apart = |spot: &Spot| {
-            margin(control).is_some()
-                && margin(control) != margin(&spot.control)
-                && closeness(&spot.control, control) <= 2
-        };
-        let shared =
-            |field: &Field| field.spot().filter(|spot| !is_apart(spot)).map(|spot| closeness(&spot.control, control));
         let is_tabs = |field: &Field| field.spot().is_some_and(|spot| spot.control.target.role == "tab");
         // A button that sets a mode is often nearer to the trigger than the amount that it goes with.
-        let typed = fields.iter().filter(|field| field.control().is_some());
-        let most = typed.filter_map(|field| shared(field)).max().filter(|most| most + REACH >= control.path.len());
-        let least = most.unwrap_or(control.path.len().saturating_sub(2));
+        let typed = fields.iter().filter(|field| field.control().is_some()).filter_map(|field| shared(field));
+        let least = match control.group {
+            Some(_) => typed.min(),
+            None => typed.max().filter(|most| most + REACH >= control.path.len()),
+        };
+        let least = least.unwrap_or(control.path.len().saturating_sub(2));
         fields.iter().filter(|field| shared(field) >= Some(least) || is_tabs(field)).cloned().collect()
     }
 
     pub fn key(control: &Control, page: &Page, fields: &[Arc<Field>]) -> Key {
-        if control.kind == ControlKind::Link {
-            let index =
-                Spot::new(control, page).kin(page).position(|other| other.value == control.value).unwrap_or_default();
-            let fragment = control.value.split_once('#').map_or("", |(_, fragment)| fragment);
-            let query = control.value.split_once('?').map_or("", |(_, query)| query).replace(char::is_numeric, "");
-            let name = format!("{} {} {query}", route(&control.value), fragment.replace(char::is_numeric, ""));
-            return Key {
-                target: Target { name, index: index.min(1), ..Target::default() },
-                route: None,
-                fields: Vec::new(),
-            };
-        }
+        let row = || {
+            Spot {
+                control: control.clone(),
+                url: String::new(),
+                scene: Arc::default(),
+                open_tabs: Vec::new(),
+                row: None,
+            }
+            .kin(page)
+            .position(|other| other == control)
+            .unwrap_or_default()
+        };
+        let (target, is_everywhere) = match control.kind {
+            ControlKind::Link => {
+                (Target { name: family(control).name, index: row().min(1), ..Target::default() }, true)
+            }
+            _ => {
+                (Target { index: control.target.index.min(MOST_ROWS), ..control.target.clone() }, control.is_in_margin)
+            }
+        };
         let describe = |field: &Arc<Field>| format!("{} {}", field.family(), field.options().len().min(4));
         let fields = Self::near(control, fields).iter().map(describe).collect();
-        let target = Target { index: control.target.index.min(MOST_ROWS), ..control.target.clone() };
-        Key { target, route: Some(route(&page.url)), fields }
+        Key { target, section: (!is_everywhere).then(|| (route(&page.url), open_tabs(page))), fields }
     }
 
     pub fn verdict(&self, key: &Key) -> Option<Verdict> {
@@ -154,119 +151,102 @@ impl Atlas {
         self.verdicts.insert(if verdict == Verdict::Moves { key.anywhere() } else { key.clone() }, verdict);
     }
 
-    pub fn is_menu_part(&self, control: &Control, page: &Page) -> bool {
-        self.menus.iter().any(|field| {
-            let Field::Menu(menu) = &**field else { return false };
-            menu.options.iter().any(|option| option.control.target == control.target)
-                || menu.find_opener(page).is_some_and(|opener| opener.target == control.target)
-        })
-    }
-
-    /// Adds the page as the view at the end of `way`, unless it shows nothing that is new on its route.
+    /// Adds the page as the view at the end of `way`, unless it shows nothing that is new in its section.
     pub fn add_view(&mut self, way: Vec<Step>, page: &Page) -> Option<usize> {
-        let is_new_field = |control: &&Control| {
-            control.kind.is_field() && self.views.iter().all(|view| !view.controls.contains(&control.target))
+        let (route, controls, open_tabs) = (route(&page.url), scene(page), open_tabs(page));
+        let is_known = |target: &Target| {
+            self.views
+                .iter()
+                .any(|view| view.route == route && view.open_tabs == open_tabs && view.controls.contains(target))
         };
-        let fields = page.controls.iter().filter(is_new_field).map(|control| Spot::new(control, page)).collect();
-        let (controls, tabs) = (families(page), open_tabs(page));
-        let view = View {
-            way,
-            route: route(&page.url),
-            first_controls: controls.clone(),
-            controls,
-            tabs,
-            is_minor: false,
-            fields,
-        };
-        let is_known =
-            |target| self.views.iter().any(|known| known.route == view.route && known.controls.contains(target));
-        if (view.controls.iter().all(is_known) && !self.views.is_empty()) || self.views.len() >= MOST_VIEWS {
+        if (controls.iter().all(is_known) && !self.views.is_empty()) || self.views.len() >= MOST_VIEWS {
             return None;
         }
-        self.views.push(view);
+        let mut fields = self.fields(page);
+        fields.retain(|field| field.spot().is_some_and(|spot| !is_known(&family(&spot.control))));
+        let first_controls = controls.clone();
+        self.views.push(View {
+            way,
+            route,
+            controls,
+            first_controls,
+            open_tabs,
+            fields,
+            confirmer: None,
+            is_minor: false,
+        });
         Some(self.views.len() - 1)
     }
 
     /// The known view that the page looks most like.
     pub fn recognise(&self, page: &Page) -> Option<usize> {
-        let (route, controls) = (route(&page.url), families(page));
+        let (route, controls, open_tabs) = (route(&page.url), scene(page), open_tabs(page));
         let views = self.views.iter().enumerate().filter(|(_, view)| view.route == route);
-        views.rev().max_by_key(|(_, view)| view.likeness(&controls)).map(|(number, _)| number)
+        views
+            .rev()
+            .max_by_key(|(_, view)| (view.open_tabs == open_tabs, view.likeness(&controls)))
+            .map(|(number, _)| number)
     }
 
     /// Whether the page shows the first view, or one that hardly differs from it.
     pub fn is_home(&self, page: &Page) -> bool {
         let Some((home, likest)) = self.views.first().zip(self.recognise(page)) else { return false };
-        let controls = families(page);
-        let has_its_tabs = home.tabs.iter().all(|tab| page.control(tab).is_none_or(|tab| tab.value == "true"));
-        home.route == route(&page.url)
-            && has_its_tabs
-            && home.likeness(&controls) * 5 >= self.views[likest].likeness(&controls) * 4
-    }
-
-    /// Adds what a click has brought up as a view, one click on from the view that the page was.
-    pub fn add_view_after(&mut self, clicked: &Control, before: &Page, after: &Page) {
-        let mut way = self.recognise(before).map(|view| self.views[view].way.clone()).unwrap_or_default();
-        way.push(Step::Click(Arc::new(Spot::new(clicked, before))));
-        self.add_view(way, after);
+        let controls = scene(page);
+        let is_in_section = home.route == route(&page.url) && home.open_tabs == open_tabs(page);
+        is_in_section && home.likeness(&controls) * 10 >= self.views[likest].likeness(&controls) * 9
     }
 
     /// The view that a control of the page belongs to. A control that is new joins the view that the page looks like.
     pub fn place(&mut self, control: &Control, page: &Page) -> usize {
-        let (family, route) = (Target { index: 0, ..control.target.clone() }, route(&page.url));
         let likest = self
             .recognise(page)
             .or_else(|| self.add_view(vec![Step::Open(page.url.clone())], page))
             .unwrap_or_default();
-        let is_home = |view: &View| view.route == route && view.controls.contains(&family);
+        let (own, shown) = (family(control), scene(page));
         // The same button may stand in several tabs, or on each step of a wizard.
-        let shows_fields_of = |view: &View| {
-            families(page).iter().filter(|target| target.role == "textbox").all(|target| view.controls.contains(target))
+        let has_all_fields = |view: &View| {
+            page.controls
+                .iter()
+                .filter(|other| other.kind.is_field())
+                .all(|field| view.controls.contains(&family(field)))
         };
-        let number = self.views.iter().position(|view| is_home(view) && shows_fields_of(view)).unwrap_or(likest);
-        self.views[number].controls.insert(family);
+        let has_no_others = |view: &View| {
+            view.fields.iter().filter_map(|field| field.spot()).all(|field| shown.contains(&family(&field.control)))
+        };
+        let is_in_section =
+            |view: &View| view.route == self.views[likest].route && view.open_tabs == self.views[likest].open_tabs;
+        let is_home = |view: &View| {
+            view.controls.contains(&own)
+                && (control.is_in_margin || (is_in_section(view) && has_all_fields(view) && has_no_others(view)))
+        };
+        let number = self.views.iter().position(is_home).unwrap_or(likest);
+        self.views[number].controls.insert(own);
         number
     }
 
-    /// The fields that one click on the page brings up with a value in them, and that no form has used: its settings.
-    pub fn settings(&self, page: &Page) -> Vec<FarField> {
-        let mut settings = Vec::new();
-        for view in self.views.iter().filter(|view| view.route == route(&page.url)) {
-            let Some(Step::Click(opener)) = view.way.last() else { continue };
-            for spot in view
-                .fields
-                .iter()
-                .filter(|spot| !spot.control.value.is_empty() && spot.control.kind != ControlKind::Radio)
-            {
-                let field = Field::Input(spot.clone());
-                if page.usable(&opener.control.target)
-                    && opener.control.target.role != "tab"
-                    && !self.accepted.contains_key(&field.family())
-                {
-                    settings.push((vec![Step::Click(opener.clone())], Arc::new(field), spot.control.value.clone()));
-                }
-            }
-        }
-        settings
-    }
-
     pub fn note_revealed(&mut self, revealer: &Target, before: &Page, after: &Page) {
-        for control in after.controls.iter().filter(|control| before.control(&control.target).is_none()) {
-            let revealers = self.revealers.entry(control.target.clone()).or_default();
+        for brought in scene(after).difference(&scene(before)) {
+            let revealers = self.revealers.entry(brought.clone()).or_default();
             if !revealers.contains(revealer) && revealers.len() < 8 {
                 revealers.push(revealer.clone());
             }
         }
     }
 
-    /// A usable control whose click leads towards `target`, in at most three clicks.
-    pub fn next_towards(&self, target: &Target, page: &Page, spent: &[Target]) -> Option<Target> {
-        let mut wanted = vec![target];
-        for _ in 0..3 {
-            wanted = wanted.iter().filter_map(|target| self.revealers.get(target)).flatten().collect();
-            wanted.retain(|target| !spent.contains(target) && !self.dead_ends.contains(target));
-            if let Some(found) = wanted.iter().find(|target| page.usable(target)) {
-                return Some((*found).clone());
+    /// A usable control whose click leads towards one of `wanted`, in at most two clicks.
+    pub fn next_towards(&self, mut wanted: Vec<Target>, page: &Page, spent: &[Target]) -> Option<Target> {
+        for _ in 0..2 {
+            let revealers =
+                wanted.iter().filter_map(|target| self.revealers.get(&Target { index: 0, ..target.clone() })).flatten();
+            // A wizard's "Back" may be due more than once.
+            let is_fresh = |target: &&Target| {
+                spent.iter().filter(|used| used == target).count() < 3 && !self.dead_ends.contains(target)
+            };
+            wanted = revealers.filter(is_fresh).cloned().collect();
+            if let Some(found) =
+                wanted.iter().filter(|target| page.usable(target)).min_by_key(|target| spent.contains(target))
+            {
+                return Some(found.clone());
             }
         }
         None
@@ -283,10 +263,6 @@ impl View {
 
 impl Key {
     fn anywhere(&self) -> Self {
-        Self { route: None, ..self.clone() }
+        Self { section: None, ..self.clone() }
     }
-}
-
-fn families(page: &Page) -> BTreeSet<Target> {
-    page.controls.iter().map(|control| Target { index: 0, ..control.target.clone() }).collect()
 }

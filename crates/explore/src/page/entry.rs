@@ -36,7 +36,10 @@ impl Explorer<'_> {
         if !self.needs_reconnecting() {
             return Ok(());
         }
-        let entry = self.search.atlas.lock().entry.clone();
+        let mut atlas = self.search.atlas.lock();
+        atlas.forgets_wallet |= self.is_fresh && self.stage.wallet().connected;
+        let entry = atlas.entry.clone();
+        drop(atlas);
         for spot in entry {
             if self.stage.page().usable(&spot.control.target) {
                 self.act(Action::Click { target: spot.control.target.clone() })?;
@@ -54,7 +57,7 @@ impl Explorer<'_> {
             .views
             .first()
             .zip(atlas.entry.first())
-            .is_some_and(|(home, spot)| home.controls.contains(&spot.control.target));
+            .is_some_and(|(home, spot)| home.first_controls.contains(&spot.control.target));
         shows_entry && (self.is_fresh || !always_shows)
     }
 
@@ -131,6 +134,7 @@ impl Explorer<'_> {
                     self.act(Action::Open { url: url.clone() })?;
                     continue;
                 }
+                FirstStep::Press { .. } if !is_required && self.is_fresh => continue,
                 FirstStep::Press { key } => {
                     self.act(Action::Press { target: None, key: key.clone() })?;
                     continue;

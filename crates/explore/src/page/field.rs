@@ -2,9 +2,11 @@ use alloy_primitives::I256;
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
-use sungari_model::{Control, ControlKind, Page};
+use sungari_model::{Action, Control, ControlKind, Page, Target};
+use url::{Position, Url};
 
-use super::{Spot, number};
+use super::spot::family;
+use super::{Menu, Picking, Spot, number};
 
 /// Anything by which a person gives the page a value. Every value is text.
 #[derive(Clone, Debug)]
@@ -23,44 +25,94 @@ pub enum Field {
     },
 }
 
-/// A choice that is made by clicks: a custom select, radio buttons, or buttons that set a mode. Its text is the label
-/// of the option, and empty while none has been picked.
-#[derive(Clone, Debug)]
-pub struct Menu {
-    pub opener: Option<Spot>,
-    pub options: Vec<Spot>,
-}
-
 impl Field {
     /// Where it is on the page.
     pub fn spot(&self) -> Option<&Spot> {
         match self {
             Self::Input(spot) => Some(spot),
-            Self::Menu(menu) => menu.opener.as_ref().or(menu.options.first()),
+            Self::Menu(menu) => menu.opener().or(menu.options.first()),
             Self::Prompt { .. } | Self::Query { .. } => None,
+        }
+    }
+
+    pub fn is_shown(&self, page: &Page) -> bool {
+        match self {
+            Self::Input(spot) => spot.find(page).is_some(),
+            Self::Menu(menu) => menu.is_shown(page),
+            Self::Prompt { .. } | Self::Query { .. } => true,
         }
     }
 
     /// Its identity, but for the row.
     pub fn family(&self) -> String {
-        match (self, self.spot().map(|spot| &spot.control.target)) {
-            (Self::Prompt { position, .. }, _) => format!("prompt {position}"),
-            (Self::Query { name, .. }, _) => format!("query {name}"),
-            (_, target) => {
-                target.map(|target| format!("{} {} {}", target.role, target.name, target.within)).unwrap_or_default()
+        let describe = |spot: &Spot| {
+            Some(family(&spot.control)).map(|Target { role, name, within, .. }| format!("{role} {name} {within}"))
+        };
+        match self {
+            Self::Prompt { message, .. } => format!("prompt {}", message.replace(char::is_numeric, "")),
+            Self::Query { name, .. } => format!("query {name}"),
+            Self::Menu(Menu { picking: Picking::One(Some(anchor)) | Picking::Many(Some(anchor), _), options }) => {
+                [describe(&options[0]), describe(anchor)].into_iter().flatten().collect()
             }
+            _ => self.spot().and_then(describe).unwrap_or_default(),
         }
     }
 
     pub fn label(&self) -> String {
         match self {
-            Self::Input(spot) | Self::Menu(Menu { opener: Some(spot), .. }) => {
-                spot.control.label.trim_end_matches([':', '*', ' ']).to_owned()
+            Self::Menu(menu) if menu.opener().is_none() => {
+                menu.texts().into_iter().take(3).collect::<Vec<_>>().join(" / ")
             }
-            Self::Menu(_) => self.options().join(" / "),
             Self::Prompt { message, .. } => message.clone(),
             Self::Query { name, .. } => format!("?{name}"),
+            _ => self
+                .spot()
+                .map(|spot| spot.control.label.trim_end_matches([':', '*', ' ']).to_owned())
+                .unwrap_or_default(),
         }
+    }
+
+    /// What a person would do to give it this text, on a page that has just loaded.
+    pub fn actions(&self, text: &str) -> Vec<Action> {
+        match self {
+            Self::Input(spot) => vec![Self::action_on(&spot.control, text)],
+            Self::Query { name, url } if !text.is_empty() => {
+                vec![Action::Open { url: Self::with_parameter(url, name, text) }]
+            }
+            Self::Menu(menu) if !text.is_empty() => {
+                let count = if matches!(menu.picking, Picking::Many(..)) { text.parse().unwrap_or(1) } else { 1 };
+                let first =
+                    menu.texts().iter().position(|option| option == text).filter(|_| count == 1).unwrap_or_default();
+                let spots = menu.opener().into_iter().chain(menu.options.iter().skip(first).take(count));
+                spots.map(|spot| Action::Click { target: spot.control.target.clone() }).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn action_on(control: &Control, text: &str) -> Action {
+        let (target, text) = (control.target.clone(), text.to_owned());
+        match control.kind {
+            ControlKind::Checkbox => Action::Check { target, checked: text == "true" },
+            ControlKind::Select => Action::Choose { target, option: text },
+            _ => Action::Fill { target, text },
+        }
+    }
+
+    /// The URL from its path on, with one parameter set, or left out if `text` is empty.
+    pub fn with_parameter(url: &str, name: &str, text: &str) -> String {
+        let Ok(mut url) = Url::parse(url) else { return String::new() };
+        let others: Vec<_> = url.query_pairs().into_owned().filter(|(other, _)| other != name).collect();
+        url.query_pairs_mut().clear().extend_pairs(others).extend_pairs((!text.is_empty()).then_some((name, text)));
+        // A router that lives in the fragment reads its query from there.
+        if let Some(path) = url
+            .fragment()
+            .and_then(|fragment| fragment.split('?').next())
+            .filter(|path| path.len() > 1 && path.starts_with('/'))
+        {
+            url.set_fragment(Some(&format!("{path}?{}", url.query().unwrap_or_default())));
+        }
+        url[Position::BeforePath..].to_owned()
     }
 
     pub fn control(&self) -> Option<&Control> {
@@ -82,11 +134,15 @@ impl Field {
         matches!(self.kind(), ControlKind::Select | ControlKind::Checkbox)
     }
 
+    pub fn is_date(&self) -> bool {
+        matches!(self.kind(), ControlKind::Date | ControlKind::DateTime)
+    }
+
     pub fn options(&self) -> Vec<String> {
         match self {
             Self::Input(spot) if spot.control.kind == ControlKind::Checkbox => vec!["false".into(), "true".into()],
             Self::Input(spot) => spot.control.options.clone(),
-            Self::Menu(menu) => menu.options.iter().map(|option| Menu::text_of(&option.control)).collect(),
+            Self::Menu(menu) => menu.texts(),
             Self::Prompt { .. } | Self::Query { .. } => Vec::new(),
         }
     }
@@ -152,51 +208,5 @@ impl Field {
             }
             _ => Some(number::ONE),
         }
-    }
-}
-
-impl Menu {
-    pub fn text_of(option: &Control) -> String {
-        match option.target.index {
-            index if option.label.is_empty() => format!("option {}", index + 1),
-            _ => option.label.clone(),
-        }
-    }
-
-    /// The opener often shows the current option, so its name is no help in finding it.
-    pub fn find_opener<'a>(&self, page: &'a Page) -> Option<&'a Control> {
-        let opener = self.opener.as_ref()?;
-        let is_alike = |other: &&Control| {
-            (&other.target.role, &other.target.within, other.path.len())
-                == (&opener.control.target.role, &opener.control.target.within, opener.control.path.len())
-        };
-        let alike = || page.controls.iter().filter(is_alike);
-        alike()
-            .find(|other| other.path == opener.control.path && self.shown_by(other).is_some())
-            .or_else(|| page.control(&opener.control.target))
-            .or_else(|| alike().find(|other| self.shown_by(other).is_some()))
-    }
-
-    /// The current option, where the page shows it.
-    pub fn current(&self, page: &Page) -> Option<String> {
-        if self.opener.is_some() {
-            return self.shown_by(self.find_opener(page)?);
-        }
-        let shown = self.options.iter().filter_map(|option| page.control(&option.control.target));
-        shown.into_iter().find(|option| option.value == "true").map(Self::text_of)
-    }
-
-    fn shown_by(&self, opener: &Control) -> Option<String> {
-        let words = |text: &str| {
-            text.split(|letter: char| !letter.is_alphanumeric())
-                .filter(|word| !word.is_empty())
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        };
-        let shown = words(if opener.value.is_empty() { &opener.label } else { &opener.value });
-        let shared = |option: &Spot| words(&option.control.label).iter().filter(|word| shown.contains(word)).count();
-        let best = self.options.iter().max_by_key(|option| shared(option))?;
-        let is_unique = self.options.iter().filter(|option| shared(option) == shared(best)).count() == 1;
-        (is_unique && shared(best) > 0).then(|| Self::text_of(&best.control))
     }
 }

@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sungari_model::{Control, ControlKind, Page, Target};
-use url::Url;
+use sungari_model::{Action, Page};
 
-use super::Field;
+use super::{Field, Spot, closeness};
 
 /// The steps from a loaded page to a control, and that control.
 #[derive(Clone, Debug)]
@@ -20,21 +19,21 @@ pub enum Step {
     Set(Arc<Field>, String),
 }
 
-/// A control as it was seen, and where.
-#[derive(Clone, Debug)]
-pub struct Spot {
-    pub control: Control,
-    pub url: String,
-    /// The tabs that were open.
-    pub tabs: Vec<Target>,
-}
-
 impl Form {
     pub fn fields(&self) -> impl Iterator<Item = (&Arc<Field>, &str)> {
         self.steps.iter().filter_map(|step| match step {
             Step::Set(field, text) => Some((field, text.as_str())),
             _ => None,
         })
+    }
+
+    /// The clicks, each with its position. The trigger's comes after the steps.
+    pub fn clicks(&self) -> impl DoubleEndedIterator<Item = (usize, &Arc<Spot>)> {
+        let among_steps = self.steps.iter().enumerate().filter_map(|(position, step)| match step {
+            Step::Click(spot) => Some((position, spot)),
+            _ => None,
+        });
+        among_steps.chain([(self.steps.len(), &self.trigger)])
     }
 
     /// Names a field within this form. The field of a repeated row has one name in all rows.
@@ -72,86 +71,75 @@ impl Form {
         }
     }
 
-    /// The same form in another row: `spot` replaces the click at `position`, where the trigger comes after the steps.
-    pub fn in_row(&self, position: usize, spot: Spot) -> Self {
+    /// The same form, with the click at `position` moved to this row among its kin on `page`.
+    pub fn in_row(&self, position: usize, row: usize, page: &Page) -> Self {
         let mut form = self.clone();
-        if let Some(step) = form.steps.get_mut(position) {
-            *step = Step::Click(Arc::new(spot));
-            return form;
+        let Some((_, old)) = self.clicks().find(|&(at, _)| at == position) else { return form };
+        let Some(control) = old.kin(page).nth(row) else { return form };
+        let spot = Arc::new(Spot { control: control.clone(), row: Some(row), ..Spot::clone(old) });
+        match form.steps.get_mut(position) {
+            Some(step) => *step = Step::Click(spot),
+            None => form.trigger = spot,
         }
-        for step in &mut form.steps {
+        // The row's own fields move along.
+        for step in &mut form.steps[..position] {
             if let Step::Set(field, _) = step
                 && let Field::Input(own) = &**field
-                && own.control.target.index == self.trigger.control.target.index
-                && closeness(&own.control, &spot.control) <= closeness(&self.trigger.control, &spot.control)
-                && closeness(&own.control, &self.trigger.control) > closeness(&self.trigger.control, &spot.control)
+                && own.control.target.index == old.control.target.index
+                && let Some(moved) = own.kin(page).max_by_key(|other| closeness(other, control))
             {
-                let mut moved = own.clone();
-                moved.control.target.index = spot.control.target.index;
-                *field = Arc::new(Field::Input(moved));
+                *field = Arc::new(Field::Input(Spot { control: moved.clone(), ..own.clone() }));
             }
         }
-        Self { trigger: Arc::new(spot), ..form }
-    }
-}
-
-impl Spot {
-    pub fn new(control: &Control, page: &Page) -> Self {
-        Self { control: control.clone(), url: page.url.clone(), tabs: open_tabs(page) }
+        form
     }
 
-    /// This control on `page`. One that is named after what it shows, such as a row's link, is found by its place.
-    pub fn find<'a>(&self, page: &'a Page) -> Option<&'a Control> {
-        let own = &self.control;
-        let in_its_place = |other: &&Control| {
-            other.path == own.path && other.target.role == own.target.role && other.target.within == own.target.within
-        };
-        page.control(&own.target).or_else(|| match own.kind {
-            ControlKind::Link => {
-                page.controls.iter().find(|other| other.value == own.value).or_else(|| self.kin(page).next())
+    /// What a person would do from a loaded page.
+    pub fn actions(&self) -> Vec<Action> {
+        let is_query = |step: &&Step| matches!(step, Step::Set(field, _) if matches!(**field, Field::Query { .. }));
+        let (queries, others): (Vec<_>, Vec<_>) = self.steps.iter().partition(is_query);
+        let mut actions: Vec<_> = queries.into_iter().chain(others).flat_map(Step::actions).collect();
+        actions.extend(self.answers());
+        actions.push(self.trigger_action(self.trigger.control.target.clone()));
+        actions
+    }
+
+    /// The answers to the dialogs that the trigger opens.
+    pub fn answers(&self) -> Vec<Action> {
+        let mut answers = Vec::new();
+        for (field, text) in self.fields() {
+            if let Field::Prompt { position, .. } = **field {
+                answers.resize(answers.len().max(position + 1), Action::Answer { accept: true, text: None });
+                answers[position] = Action::Answer { accept: true, text: Some(text.to_owned()) };
             }
-            _ if own.target.role == "button" => {
-                page.controls.iter().rfind(|other| other.target.is_sibling_of(&own.target))
-            }
-            _ => page.controls.iter().find(in_its_place).filter(|_| route(&page.url) == route(&self.url)),
-        })
+        }
+        answers
     }
 
-    /// The controls that play this one's part in other rows, and the control itself.
-    pub fn kin<'a>(&self, page: &'a Page) -> impl Iterator<Item = &'a Control> {
-        let own = &self.control;
-        page.controls.iter().filter(move |other| match own.kind {
-            ControlKind::Link => other.kind == ControlKind::Link && route(&other.value) == route(&own.value),
-            _ if own.target.role == "button" => other.target.is_sibling_of(&own.target),
-            _ => {
-                (&other.target.role, &other.target.within, other.path.len())
-                    == (&own.target.role, &own.target.within, own.path.len())
-            }
-        })
+    /// A field with no button beside it is sent with the Enter key.
+    pub fn trigger_action(&self, target: sungari_model::Target) -> Action {
+        if self.trigger.control.kind.is_field() {
+            Action::Press { target: Some(target), key: "Enter".into() }
+        } else {
+            Action::Click { target }
+        }
     }
 }
 
-pub fn open_tabs(page: &Page) -> Vec<Target> {
-    let open = page.controls.iter().filter(|control| control.target.role == "tab" && control.value == "true");
-    open.map(|control| control.target.clone()).collect()
-}
+impl Step {
+    pub fn spot(&self) -> Option<&Spot> {
+        match self {
+            Self::Open(_) => None,
+            Self::Click(spot) => Some(spot),
+            Self::Set(field, _) => field.spot(),
+        }
+    }
 
-/// How many ancestors two controls share.
-pub fn closeness(first: &Control, second: &Control) -> usize {
-    first.path.iter().zip(&second.path).take_while(|(first, second)| first == second).count()
-}
-
-/// The part of a URL that selects a view, with ids masked: `/pool/#`.
-pub fn route(url: &str) -> String {
-    let Ok(url) = Url::parse(url) else { return String::new() };
-    let fragment = url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).unwrap_or_default();
-    let parts = url.path().split('/').chain(fragment.split('?').next().unwrap_or_default().split('/'));
-    let named = parts.filter(|part| !part.is_empty() && *part != "index.html");
-    named
-        .map(
-            |part| {
-                if part.starts_with(|letter: char| letter.is_ascii_digit()) { "/#".into() } else { format!("/{part}") }
-            },
-        )
-        .collect()
+    fn actions(&self) -> Vec<Action> {
+        match self {
+            Self::Open(url) => vec![Action::Open { url: url.clone() }],
+            Self::Click(spot) => vec![Action::Click { target: spot.control.target.clone() }],
+            Self::Set(field, text) => field.actions(text),
+        }
+    }
 }

@@ -35,7 +35,7 @@ const NUMBER_WORDS: [&str; 13] = [
     "decimal", "numeric", "amount", "price", "quantity", "count", "number", "eth", "ether", "id", "days", "percent",
     "fee",
 ];
-const TEXT_WORDS: [&str; 15] = [
+const TEXT_WORDS: [&str; 20] = [
     "textarea",
     "name",
     "title",
@@ -51,6 +51,11 @@ const TEXT_WORDS: [&str; 15] = [
     "passphrase",
     "password",
     "secret",
+    "code",
+    "label",
+    "reason",
+    "question",
+    "salt",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +80,8 @@ pub struct Context<'a> {
 }
 
 impl Sort {
-    pub fn of(field: &Field) -> Self {
+    /// None if nothing in the markup or the label says.
+    pub fn of(field: &Field) -> Option<Self> {
         let hints = field.control().map(|control| &control.hints);
         // The first of the words is the input's type, and `text` is what any input has.
         let markup = hints
@@ -89,22 +95,20 @@ impl Sort {
         .to_lowercase();
         let words: Vec<_> = all.split(|letter: char| !letter.is_alphanumeric()).collect();
         let has = |known: &[&str]| known.iter().any(|word| words.contains(word));
-        match field.kind() {
+        let is_long = hints.is_some_and(|hints| hints.max_length > Some(24) || hints.min_length > Some(2));
+        let shows_number = hints.is_some_and(|hints| number::parse(&hints.placeholder.replace(',', ".")).is_some());
+        Some(match field.kind() {
+            ControlKind::Text if has(&NUMBER_WORDS[..2]) => Self::Number,
             ControlKind::Text if has(&["email"]) => Self::Email,
             ControlKind::Text if has(&["url", "uri", "https", "ipfs"]) => Self::Url,
             ControlKind::Text if has(&["hash", "bytes32"]) => Self::Hex,
             ControlKind::Text if has(&ADDRESS_WORDS[..3]) => Self::Address,
-            ControlKind::Text
-                if has(&NUMBER_WORDS) || hints.is_some_and(|hints| number::parse(&hints.placeholder).is_some()) =>
-            {
-                Self::Number
-            }
-            ControlKind::Text if has(&TEXT_WORDS) || hints.is_some_and(|hints| hints.max_length > Some(24)) => {
-                Self::Text
-            }
-            ControlKind::Text if has(&ADDRESS_WORDS) && words.len() <= 4 => Self::Address,
+            ControlKind::Text if has(&NUMBER_WORDS) || shows_number => Self::Number,
+            ControlKind::Text if has(&TEXT_WORDS) || is_long => Self::Text,
+            ControlKind::Text if has(&ADDRESS_WORDS) && words.len() <= 6 => Self::Address,
+            ControlKind::Text => return None,
             _ => Self::Number,
-        }
+        })
     }
 
     pub fn of_text(text: &str) -> Self {
@@ -125,7 +129,13 @@ impl Context<'_> {
         match field.kind() {
             ControlKind::Select => field.options().into_iter().find(|option| !option.is_empty()).unwrap_or_default(),
             ControlKind::Checkbox => "false".into(),
-            _ => self.example(field, Sort::of(field), position),
+            _ => {
+                let asked = field
+                    .control()
+                    .and_then(|control| control.hints.emphasis.clone())
+                    .filter(|word| Sort::of_text(word) == Sort::Text);
+                asked.unwrap_or_else(|| self.example(field, Sort::of(field).unwrap_or(Sort::Number), position))
+            }
         }
     }
 
@@ -180,8 +190,9 @@ impl Context<'_> {
         let sorts = [Sort::Address, Sort::Text, Sort::Number].map(|sort| self.example(field, sort, position));
         let rare = [Sort::Hex, Sort::Url, Sort::Email].map(|sort| self.example(field, sort, position));
         let mut texts = self.offered.to_vec();
+        texts.extend(field.control().and_then(|control| control.hints.emphasis.clone()));
         texts.extend(nearby().flat_map(|line| asked_words(line)).take(3));
-        if Sort::of(field) == Sort::Number {
+        if Sort::of(field) == Some(Sort::Number) {
             texts.extend(interleave(numbers.collect(), sorts.into()));
         } else {
             texts.extend(interleave(sorts.into(), numbers.take(2).collect()));
@@ -207,7 +218,7 @@ impl Context<'_> {
         }
         let sort = match random.u8(..12) {
             0 if field.kind() == ControlKind::Text => [Sort::Number, Sort::Address, Sort::Text][random.usize(..3)],
-            _ => Sort::of(field),
+            _ => Sort::of(field).unwrap_or_else(|| if random.bool() { Sort::Number } else { Sort::Text }),
         };
         if sort != Sort::Number {
             return self.example(field, sort, random.usize(..8));
@@ -237,6 +248,11 @@ impl Context<'_> {
         let base = least.unwrap_or_default();
         field.text(field.step().map_or(value, |step| base + (value - base) / step * step))
     }
+}
+
+/// Whether a word is one that we type.
+pub fn is_ours(word: &str) -> bool {
+    WORDS.iter().any(|ours| word.contains(ours))
 }
 
 /// What a line might ask to have typed: anything in quotes, and words in capitals.

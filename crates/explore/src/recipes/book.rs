@@ -107,7 +107,8 @@ impl Book {
                     recipe.family.map_or(recipe.samples[0].call.to == trace.call.to, |family| Some(family) == code);
                 let (own, other) = (&recipe.form.trigger, &form.trigger);
                 let is_same_trigger = own.control.target.is_sibling_of(&other.control.target)
-                    || (own.control.target.role == "generic" && own.control.path == other.control.path);
+                    || (own.control.target.role == "generic" && own.control.path.len() == other.control.path.len())
+                    || own.control.path == other.control.path && crate::page::values::is_ours(&own.control.target.name);
                 is_same_contract
                     && is_same_trigger
                     && *recipe.function == *function
@@ -178,7 +179,7 @@ impl Explorer<'_> {
         if attempts.is_empty() {
             void_trials(&mut book, form, observation);
         }
-        let mut numbers = Vec::new();
+        let (mut numbers, mut first_mined) = (Vec::new(), None);
         for Execution { purpose, trace, .. } in attempts {
             let function = search.catalog.function(trace);
             let (layout, sample) = sample(form, trace, &function, Some(&trace.call.from) == account);
@@ -206,6 +207,7 @@ impl Explorer<'_> {
                         mined: 0,
                         disappointments: 0,
                         is_void: false,
+                        inferred_from: Vec::new(),
                         templates: Vec::new(),
                     });
                     number
@@ -222,8 +224,14 @@ impl Explorer<'_> {
             }
             book.compile(number, &search.origin);
             numbers.push(number);
+            if book[number].mined == 1 && *purpose == Purpose::Transaction && trace.succeeded() {
+                first_mined = Some(format!("{}.{}", book[number].function.contract, book[number].function.name));
+            }
         }
         drop(book);
+        if let Some(function) = first_mined {
+            self.offer_to_critic(function);
+        }
         if !numbers.is_empty() {
             let mut atlas = search.atlas.lock();
             for (field, text) in form.fields() {
@@ -238,8 +246,7 @@ fn sample(form: &Form, trace: &Trace, function: &Function, is_from_wallet: bool)
     // Creation code is no list of arguments.
     let inputs = if trace.call.to.is_none() { Some(&[][..]) } else { function.inputs.as_deref() };
     let (layout, data) = Layout::of(&trace.call, inputs);
-    let row = form.trigger.control.target.index;
-    (layout, Sample { texts: form.texts(), call: trace.call.clone(), data, time: trace.time, is_from_wallet, row })
+    (layout, Sample { texts: form.texts(), call: trace.call.clone(), data, time: trace.time, is_from_wallet })
 }
 
 /// A form may have fields that were unknown when its recipe was made, and a select may have more options.

@@ -72,7 +72,9 @@ impl Recipe {
             knobs,
         };
         // A new template makes the planner start over, which a few more sample values are not worth.
-        let domains = |template: &Template| template.knobs.iter().map(|knob| knob.domain).collect::<Vec<_>>();
+        let domains = |template: &Template| {
+            template.knobs.iter().map(|knob| (knob.domain, knob.seen[0].clone())).collect::<Vec<_>>()
+        };
         let is_same = |old: &Template| {
             (&old.formulas, domains(old), old.sender) == (&template.formulas, domains(&template), template.sender)
         };
@@ -151,6 +153,7 @@ impl Compiler<'_> {
         Some(match source {
             Source::Constant(datum) => Formula::Constant(datum.clone()),
             Source::Sender => Formula::Sender,
+            Source::Target => Formula::Target,
             Source::Number { terms, offset, from_now, .. } => {
                 let (mut scaled, mut offset) = (Vec::new(), *offset);
                 for &(field, factor) in terms {
@@ -167,11 +170,12 @@ impl Compiler<'_> {
                 let (domain, encoding) = match spelling {
                     Spelling::Plain => (Domain::Text { longest }, Encoding::Same),
                     Spelling::Padded => (Domain::Text { longest: longest.min(31) }, Encoding::Padded),
+                    Spelling::Sized => (Domain::Text { longest }, Encoding::Sized),
                     Spelling::Address => (Domain::Address, Encoding::Same),
                     Spelling::Word | Spelling::Hex => (Domain::Opaque, Encoding::Same),
                 };
                 let knob = self.knob(Binding::Text { key: self.slots[field].key.clone(), spelling }, domain)?;
-                matches!(self.bindings[knob], Binding::Text { spelling: own, .. } if own == spelling)
+                (std::mem::discriminant(&self.knobs[knob].domain) == std::mem::discriminant(&domain))
                     .then_some(Formula::Knob(knob, encoding))?
             }
             Source::Choice(field, table) => {

@@ -7,7 +7,7 @@ use sungari_planner::{Datum, LeafKind};
 
 use super::recipe::Slot;
 use super::source::Spelling;
-use super::{Sample, Source};
+use super::{Sample, Source, hashes};
 use crate::page::number;
 
 const TIME_UNITS: [i64; 6] = [0, 1, 60, 3600, 86_400, 604_800];
@@ -17,6 +17,8 @@ pub struct Evidence<'a> {
     pub samples: &'a [Sample],
     pub leaf: usize,
     pub kind: LeafKind,
+    /// What the last inference from the same fields found.
+    pub earlier: Option<&'a Source>,
 }
 
 impl Evidence<'_> {
@@ -27,11 +29,11 @@ impl Evidence<'_> {
         let constant = Source::Constant(self.samples[0].data[self.leaf].clone());
         (typed().flat_map(spelled).find(|source| self.bears_out(source) && self.is_telling(source)))
             .or_else(|| typed().filter(|_| is_number).find_map(|field| self.scale(field)))
+            .or_else(|| self.hash())
             .or_else(|| Some(Source::Sender).filter(|source| self.bears_out(source)))
             .or_else(|| Some(constant).filter(|source| self.bears_out(source)))
             .or_else(|| (0..self.slots.len()).find_map(|field| self.choice(field)))
             .or_else(|| is_number.then(|| self.sum(false).or_else(|| self.sum(true))).flatten())
-            .or_else(|| self.hash())
             .unwrap_or_else(|| {
                 Source::Supplied((0..self.slots.len()).filter(|&field| self.is_moved_by(field)).collect())
             })
@@ -78,6 +80,10 @@ impl Evidence<'_> {
             };
             let (mut floors, mut ceilings) = (BTreeSet::new(), BTreeSet::new());
             for (typed, sample) in misses {
+                // A page may send a sentinel in place of "all of it".
+                if telling.len() > 2 && sample.data[self.leaf].word().bit_len() > 127 {
+                    continue;
+                }
                 match sent(sample)? {
                     sent if sent < typed && sent >= highest => ceilings.insert(sent),
                     sent if sent > typed && sent <= lowest => floors.insert(sent),
@@ -174,44 +180,12 @@ impl Evidence<'_> {
         Some(build(offset)).filter(|source| is_plausible && self.bears_out(source))
     }
 
-    /// The hash of up to three of the fields and the sender, as a commitment is made.
+    /// The search is dear, so it runs only once for each set of fields.
     fn hash(&self) -> Option<Source> {
-        let last = self.samples.last().filter(|sample| sample.data[self.leaf].word().bit_len() > 200)?;
-        let mut parts = vec![(Source::Sender, 20), (Source::Sender, 32)];
-        for field in (0..self.slots.len()).filter(|&field| self.is_moved_by(field)).take(3) {
-            let slot = &self.slots[field];
-            let numbered = |first: usize| {
-                let options = slot.field.options().into_iter().filter(|option| !option.is_empty()).zip(first..);
-                Source::Choice(field, options.map(|(option, index)| (option, Datum::Word(U256::from(index)))).collect())
-            };
-            let numbers = if slot.field.is_discrete() {
-                [numbered(0), numbered(1)]
-            } else {
-                [0, 18].map(|exponent| Source::scaled(field, exponent))
-            };
-            parts.extend(numbers.into_iter().flat_map(|source| [(source.clone(), 32), (source, 1)]));
-            if !slot.field.is_discrete() {
-                let text = |spelling| Source::Text(field, spelling);
-                parts.extend([Spelling::Plain, Spelling::Padded, Spelling::Word].map(|spelling| (text(spelling), 32)));
-                parts.extend([(text(Spelling::Address), 20), (Source::Hash(vec![(text(Spelling::Plain), 32)]), 32)]);
-            }
-        }
-        parts.retain(|(part, _)| part.predict(self.slots, last).is_some());
-        let mut sequences = vec![Vec::new()];
-        for _ in 0..3 {
-            let extend = |sequence: &Vec<(Source, usize)>| {
-                let unused =
-                    parts.iter().filter(|(part, _)| sequence.iter().all(|(used, _)| used.fields() != part.fields()));
-                unused.map(|part| [&sequence[..], std::slice::from_ref(part)].concat()).collect::<Vec<_>>()
-            };
-            sequences = sequences.iter().flat_map(extend).collect();
-            let mut hashes = sequences.iter().cloned().map(Source::Hash);
-            if let Some(found) =
-                hashes.find(|hash| hash.agrees(self.slots, last, self.leaf) == Some(true) && self.bears_out(hash))
-            {
-                return Some(found);
-            }
-        }
-        None
+        let first = &self.samples[0];
+        let wanted = Some(first.data[self.leaf].word()).filter(|word| word.bit_len() > 200 && *word != U256::MAX)?;
+        let known = self.earlier.filter(|source| matches!(source, Source::Hash(_))).cloned();
+        let found = known.or_else(|| self.earlier.is_none().then(|| hashes::find(self.slots, first, wanted))?);
+        found.filter(|source| self.bears_out(source))
     }
 }

@@ -2,10 +2,11 @@
 
 mod book;
 mod compile;
+mod hashes;
 mod infer;
 mod recipe;
 mod source;
 
 pub use book::Book;
-pub use recipe::{Recipe, Sample};
+pub use recipe::{Recipe, Sample, Slot};
 pub use source::Source;

@@ -40,6 +40,8 @@ pub struct Recipe {
     pub disappointments: usize,
     /// Set if the control only tries the call, and another one sends it.
     pub is_void: bool,
+    /// The keys of the fields that the sources' positions refer to.
+    pub(super) inferred_from: Vec<String>,
     /// Each template made so far, the current one last. Old plans still name the earlier ones.
     pub(super) templates: Vec<(Arc<Template>, Vec<Binding>)>,
 }
@@ -53,8 +55,6 @@ pub struct Sample {
     pub time: u64,
     /// Whether the call came from the wallet's selected account.
     pub is_from_wallet: bool,
-    /// The index of the trigger among its siblings.
-    pub row: usize,
 }
 
 /// A field of a recipe.
@@ -120,10 +120,29 @@ impl Recipe {
 
     pub fn infer(&mut self) {
         let (slots, samples) = (self.slots(), &self.samples);
+        let keys: Vec<_> = slots.iter().map(|slot| slot.key.clone()).collect();
+        let earlier = |leaf: usize| self.sources.get(leaf).filter(|_| keys == self.inferred_from);
         let leaves = self.layout.leaves.iter().enumerate();
         self.sources = leaves
-            .map(|(leaf, details)| Evidence { slots: &slots, samples, leaf, kind: details.kind }.infer())
+            .map(|(leaf, details)| {
+                Evidence { slots: &slots, samples, leaf, kind: details.kind, earlier: earlier(leaf) }.infer()
+            })
             .collect();
+        self.inferred_from = keys;
+    }
+
+    /// Makes a text that a field has accepted its default.
+    pub fn prefer(&mut self, key: &str, text: &str) {
+        self.form = self.form.with(key, text);
+        if let Some(position) = self.samples.iter().position(|sample| sample.texts == self.form.texts()) {
+            self.samples.swap(0, position);
+        }
+    }
+
+    /// Whether an argument is this field's number itself, which leaves no room for a fraction.
+    pub fn counts(&self, key: &str) -> bool {
+        let field = self.slots().iter().position(|slot| slot.key == key);
+        self.sources.iter().any(|source| matches!(source, Source::Number { terms, .. } if terms.iter().any(|&(own, factor)| Some(own) == field && factor == I256::ONE)))
     }
 
     /// The keys of the fields that some leaf depends on.
@@ -206,6 +225,6 @@ fn transform(source: &Source, field: usize, details: &Field) -> Transform {
         Source::Choice(..) => Transform::Choice,
         Source::Hash(_) => Transform::Hashed,
         Source::Supplied(_) => Transform::Unknown,
-        Source::Text(..) | Source::Constant(_) | Source::Sender => Transform::Same,
+        Source::Text(..) | Source::Constant(_) | Source::Sender | Source::Target => Transform::Same,
     }
 }

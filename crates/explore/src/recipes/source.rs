@@ -1,5 +1,5 @@
 use alloy_primitives::{Address, B256, Bytes, I256, U256, keccak256};
-use sungari_planner::{Datum, LeafKind};
+use sungari_planner::{Datum, Encoding, LeafKind};
 
 use super::Sample;
 use super::recipe::Slot;
@@ -10,6 +10,8 @@ use crate::page::number;
 pub enum Source {
     Constant(Datum),
     Sender,
+    /// The called contract.
+    Target,
     /// `offset`, plus each field's number times its factor, plus the time if `from_now`.
     Number {
         terms: Vec<(usize, I256)>,
@@ -32,6 +34,8 @@ pub enum Spelling {
     Plain,
     /// At the start of a word.
     Padded,
+    /// As the ABI encodes a string: its length, and then its words.
+    Sized,
     Address,
     /// One word in hexadecimal.
     Word,
@@ -56,6 +60,8 @@ impl Source {
         match self {
             Self::Constant(datum) => Some(datum.clone()),
             Self::Sender => Some(sample.call.from.into()),
+            Self::Target => sample.call.to.map(Datum::from),
+            Self::Text(field, Spelling::Sized) => Some(Encoding::Sized.apply(&text(*field).trim().into())),
             Self::Number { terms, offset, from_now, floor, ceiling } => {
                 let mut sum = offset.checked_add(I256::unchecked_from(if *from_now { sample.time } else { 0 }))?;
                 for &(field, factor) in terms {
@@ -100,9 +106,14 @@ impl Source {
         })
     }
 
+    /// Whether this field's text goes into the call as it is.
+    pub fn takes_free_text(&self, field: usize) -> bool {
+        matches!(*self, Self::Text(own, Spelling::Plain | Spelling::Padded) if own == field)
+    }
+
     pub fn fields(&self) -> Vec<usize> {
         match self {
-            Self::Constant(_) | Self::Sender => Vec::new(),
+            Self::Constant(_) | Self::Sender | Self::Target => Vec::new(),
             Self::Number { terms, .. } => terms.iter().map(|&(field, _)| field).collect(),
             Self::Text(field, _) | Self::Choice(field, _) => vec![*field],
             Self::Hash(parts) => parts.iter().flat_map(|(part, _)| part.fields()).collect(),
@@ -126,7 +137,7 @@ impl Spelling {
     pub fn read(self, text: &str) -> Option<Datum> {
         let text = text.trim();
         match self {
-            Self::Plain | Self::Padded => Some(text.into()),
+            Self::Plain | Self::Padded | Self::Sized => Some(text.into()),
             Self::Address => text.parse::<Address>().ok().map(Datum::from),
             Self::Word => text.parse::<B256>().ok().map(|word| Datum::Word(word.into())),
             Self::Hex => text.strip_prefix("0x")?.parse::<Bytes>().ok().map(Datum::Bytes),
@@ -135,7 +146,7 @@ impl Spelling {
 
     pub fn write(self, datum: &Datum) -> String {
         match self {
-            Self::Plain | Self::Padded => String::from_utf8_lossy(datum.bytes()).into_owned(),
+            Self::Plain | Self::Padded | Self::Sized => String::from_utf8_lossy(datum.bytes()).into_owned(),
             Self::Address => Address::from_word(datum.word().into()).to_string(),
             Self::Word => B256::from(datum.word()).to_string(),
             Self::Hex => Bytes::copy_from_slice(datum.bytes()).to_string(),

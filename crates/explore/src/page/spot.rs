@@ -1,0 +1,136 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use sungari_model::{Control, ControlKind, Page, Target};
+use url::Url;
+
+/// A control as it was seen, and what was around it.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    pub control: Control,
+    pub url: String,
+    /// The page's controls, without their indexes.
+    pub scene: Arc<BTreeSet<Target>>,
+    pub open_tabs: Vec<Target>,
+    /// Set where exactly this one of its kin is meant, by its position among them.
+    pub row: Option<usize>,
+}
+
+impl Spot {
+    pub fn new(control: &Control, page: &Page) -> Self {
+        let (scene, open_tabs) = (Arc::new(scene(page)), open_tabs(page));
+        Self { control: control.clone(), url: page.url.clone(), scene, open_tabs, row: None }
+    }
+
+    /// This control on `page`. One that is named after what it shows, such as a row's link, is found by its place.
+    pub fn find<'a>(&self, page: &'a Page) -> Option<&'a Control> {
+        let own = &self.control;
+        if let Some(row) = self.row {
+            return self.kin(page).nth(row);
+        }
+        let in_its_place = || {
+            let is_there = |other: &&Control| other.path == own.path && is_alike(other, own);
+            page.controls.iter().find(is_there).filter(|_| route(&page.url) == route(&self.url))
+        };
+        match own.kind {
+            ControlKind::Link => {
+                page.controls.iter().find(|other| other.value == own.value).or_else(|| self.kin(page).next())
+            }
+            ControlKind::Button if own.target.role == "generic" && own.target.name.is_empty() => {
+                in_its_place().or_else(|| page.control(&own.target))
+            }
+            ControlKind::Button if own.target.role == "generic" => {
+                page.control(&own.target).or_else(|| self.kin(page).next().filter(|_| self.is_row(page)))
+            }
+            ControlKind::Button => page
+                .control(&own.target)
+                .or_else(|| self.kin(page).last())
+                .or_else(|| in_its_place().filter(|other| starts_alike(other, own))),
+            _ => page
+                .control(&own.target)
+                .or_else(|| in_its_place().filter(|other| other.hints.words == own.hints.words && has_id(own))),
+        }
+    }
+
+    /// The controls that play this one's part in other rows, and the control itself.
+    pub fn kin<'a>(&self, page: &'a Page) -> impl DoubleEndedIterator<Item = &'a Control> {
+        let own = &self.control;
+        page.controls.iter().filter(move |other| match own.kind {
+            ControlKind::Link => other.kind == ControlKind::Link && link_family(other) == link_family(own),
+            _ if own.target.role == "generic" => {
+                is_alike(other, own) && other.path.len() == own.path.len() && first_class(other) == first_class(own)
+            }
+            _ => other.target.is_sibling_of(&own.target),
+        })
+    }
+
+    /// Whether the control's name looks like a row's content, which another row may stand in for.
+    fn is_row(&self, page: &Page) -> bool {
+        self.control.target.name.contains('#') && route(&page.url) == route(&self.url)
+    }
+}
+
+/// How many ancestors two controls share.
+pub fn closeness(first: &Control, second: &Control) -> usize {
+    first.path.iter().zip(&second.path).take_while(|(first, second)| first == second).count()
+}
+
+/// The part of a URL that selects a view, with ids masked: `/pool/#`.
+pub fn route(url: &str) -> String {
+    let Ok(url) = Url::parse(url) else { return String::new() };
+    let fragment = url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).unwrap_or_default();
+    let parts = url.path().split('/').chain(fragment.split('?').next().unwrap_or_default().split('/'));
+    let mask = |part: &str| {
+        if part.starts_with(|letter: char| letter.is_ascii_digit()) { "/#".into() } else { format!("/{part}") }
+    };
+    parts.filter(|part| !part.is_empty() && *part != "index.html").map(mask).collect()
+}
+
+/// A link's destination with its ids masked, and with the names of its parameters.
+pub fn link_family(link: &Control) -> String {
+    let (address, fragment) = link.value.split_once('#').unwrap_or((&link.value, ""));
+    let query =
+        [address, fragment].into_iter().filter_map(|part| part.split_once('?')).flat_map(|(_, query)| query.split('&'));
+    let names: Vec<_> = query.filter_map(|pair| pair.split('=').next()).collect();
+    let anchor = if fragment.starts_with(['/', '!']) { "" } else { fragment };
+    format!("{} {} {}", route(&link.value), names.join("&"), anchor.replace(char::is_numeric, ""))
+}
+
+pub fn scene(page: &Page) -> BTreeSet<Target> {
+    page.controls.iter().map(family).collect()
+}
+
+/// A control's identity, but for its row and for what only its row's content puts into its name.
+pub fn family(control: &Control) -> Target {
+    let name = match control.kind {
+        ControlKind::Link => link_family(control),
+        _ if control.kind.is_field() && has_id(control) => String::new(),
+        _ => control.target.name.clone(),
+    };
+    Target { name, index: 0, ..control.target.clone() }
+}
+
+pub fn open_tabs(page: &Page) -> Vec<Target> {
+    let open = page.controls.iter().filter(|control| control.target.role == "tab" && control.value == "true");
+    open.map(|control| control.target.clone()).collect()
+}
+
+/// Whether a field is identified by an id of its own, so that its label may change.
+fn has_id(field: &Control) -> bool {
+    field.target.within.strip_prefix('#').is_some_and(|id| field.hints.words.rsplit(' ').next() == Some(id))
+}
+
+fn is_alike(first: &Control, second: &Control) -> bool {
+    (&first.target.role, &first.target.within) == (&second.target.role, &second.target.within)
+}
+
+/// A button such as "Buy Blue Heron" is named after its item.
+fn starts_alike(first: &Control, second: &Control) -> bool {
+    let words = |control: &Control| control.target.name.split(' ').map(str::to_owned).collect::<Vec<_>>();
+    let (first, second) = (words(first), words(second));
+    first[0] == second[0] && first.iter().chain(&second).any(|word| super::values::is_ours(word))
+}
+
+fn first_class(control: &Control) -> &str {
+    control.look.split(' ').next().unwrap_or_default()
+}

@@ -1,0 +1,202 @@
+//! Tries one control, and records what it does.
+
+use std::sync::Arc;
+
+use sungari_model::{Control, ControlKind, DialogKind, Observation, Page};
+
+use super::{Lead, is_leaving};
+use crate::explorer::{Explorer, Flow, reject};
+use crate::page::{Atlas, Effort, Field, Form, Spot, Step, Submission, Verdict, closeness, route};
+
+/// Ways longer than this many clicks are mostly circles.
+const LONGEST_WAY: usize = 10;
+const MOST_REPEATS: usize = 5;
+
+impl Explorer<'_> {
+    pub(super) fn try_control(&mut self, lead: &Lead) -> Flow {
+        let way = self.search.atlas.lock().views[lead.view].way.clone();
+        // The page is in the control's view already, though perhaps in another row than the one on the way.
+        let here = Form { steps: Vec::new(), trigger: lead.spot.clone() };
+        let mut form = self.fill_near(Form { steps: way.clone(), ..here })?;
+        let mut submission = self.try_form(&mut form)?;
+        if !has_led_on(&form, &submission) && form.steps.len() > way.len() {
+            (form, submission) = self.coax(form, submission)?;
+        }
+        let verdict = match &submission {
+            Submission::Clicked { .. } if self.is_dead_end() => {
+                self.search.atlas.lock().dead_ends.insert(form.trigger.control.target.clone());
+                self.come_back()?;
+                Verdict::Moves
+            }
+            Submission::Clicked { before, observation, recipes } => {
+                // A failed trial run may be only the preview of a dialog that has just opened.
+                let is_preview = recipes.iter().all(|&recipe| self.search.book.lock()[recipe].asked == 0)
+                    && revealed(before, &observation.page).len() > 1;
+                let moved = if recipes.is_empty() || is_preview {
+                    self.note_move(lead, &form, before, observation)?
+                } else {
+                    Verdict::Calls
+                };
+                if recipes.is_empty() { moved } else { Verdict::Calls }
+            }
+            Submission::Disabled | Submission::Unreachable => Verdict::Disabled,
+        };
+        self.search.atlas.lock().judge(&lead.key, verdict);
+        submission.recipes().iter().try_for_each(|&recipe| self.learn(recipe))
+    }
+
+    /// Submits a form for a trial, and once more with answers if that opened prompts.
+    pub(super) fn try_form(&mut self, form: &mut Form) -> Flow<Submission> {
+        let submission = self.submit(form, Effort::Light, &mut reject)?;
+        let Submission::Clicked { observation, .. } = &submission else { return Ok(submission) };
+        let count = form.steps.len();
+        let questions = observation.dialogs.iter().filter(|dialog| dialog.kind != DialogKind::Alert).enumerate();
+        for (position, dialog) in questions.filter(|(_, dialog)| dialog.kind == DialogKind::Prompt).take(6) {
+            let field = Field::Prompt { position, message: dialog.message.clone() };
+            let text = self.text_for(&field, form.fields().count());
+            form.add(Arc::new(field), text);
+        }
+        if form.steps.len() > count { self.try_form(form) } else { Ok(submission) }
+    }
+
+    pub fn is_dead_end(&self) -> bool {
+        let is_blank = self.stage.page().controls.is_empty();
+        !self.stage.wallet().connected || !self.stage.is_on_own_chain() || is_blank || self.needs_reconnecting()
+    }
+
+    /// Adds the fields near the trigger, and fills them one by one to see which are no inputs of its own.
+    fn fill_near(&mut self, mut form: Form) -> Flow<Form> {
+        let (control, fields) = (form.trigger.control.clone(), self.search.atlas.lock().fields(self.stage.page()));
+        let mut near = Atlas::near(&control, &fields);
+        near.retain(|field| !self.is_taken(field, &control) && !is_leaving(&control));
+        // A slider beside an amount mostly just sets that amount.
+        near.sort_by_key(|field| field.kind() == ControlKind::Slider);
+        let mut filled: Vec<(Arc<Field>, String)> = Vec::new();
+        for field in near {
+            let text = self.text_for(&field, form.fields().count() + filled.len());
+            let before = self.page();
+            self.set(&field, &text)?;
+            let after = self.page();
+            let value = |field: &Field, page: &Page| {
+                field.control().and(field.spot()?.find(page)).map(|control| control.value.clone())
+            };
+            let changes_another = filled.iter().any(|(earlier, _)| value(earlier, &before) != value(earlier, &after));
+            let is_filter = revealed(&before, &after).is_empty()
+                && revealed(&after, &before).iter().any(|gone| gone.kind == ControlKind::Link);
+            let is_search = field.control().is_some_and(|control| control.hints.words.starts_with("search"));
+            if is_filter || is_search || (changes_another && !field.is_discrete()) {
+                let mut atlas = self.search.atlas.lock();
+                atlas.bystanders.insert(field.family());
+                let initial = atlas.initial.get(&field.family()).cloned().unwrap_or_default();
+                drop(atlas);
+                self.set(&field, &initial)?;
+            } else if changes_another {
+                filled.insert(0, (field, text));
+            } else {
+                filled.push((field, text));
+            }
+        }
+        filled.into_iter().for_each(|(field, text)| form.add(field, text));
+        Ok(form)
+    }
+
+    /// Whether a field is nearer to the trigger of a recipe that uses it.
+    pub(super) fn is_taken(&self, field: &Field, control: &Control) -> bool {
+        let Some(spot) = field.spot() else { return false };
+        self.search.book.lock().iter().any(|recipe| {
+            let trigger = &recipe.form.trigger;
+            let is_nearer = closeness(&trigger.control, &spot.control) > closeness(control, &spot.control);
+            is_nearer
+                && trigger.find(self.stage.page()).is_some()
+                && recipe.form.fields().any(|(own, _)| own.family() == field.family())
+        })
+    }
+
+    /// Records where a click that called nothing led.
+    fn note_move(&mut self, lead: &Lead, form: &Form, before: &Page, observation: &Observation) -> Flow<Verdict> {
+        let (control, after) = (&form.trigger.control, &*observation.page);
+        if self.note_listed_option(lead, before, after) {
+            return Ok(Verdict::Moves);
+        }
+        let has_moved = route(&before.url) != route(&after.url);
+        let (came, gone) = (revealed(before, after), revealed(after, before));
+        let is_signed = observation.methods.iter().any(|method| method.contains("sign"));
+        if !has_moved && !is_signed && self.note_choice(control, before, observation)? {
+            return Ok(Verdict::Moves);
+        }
+        let mut atlas = self.search.atlas.lock();
+        atlas.note_revealed(&control.target, before, after);
+        if is_signed {
+            atlas.signers.push(form.clone());
+        }
+        let tabs_differ =
+            || after.control(&control.target).is_some_and(|tab| tab.target.role == "tab" && tab.value != control.value);
+        if came.is_empty() && gone.is_empty() && !has_moved && !tabs_differ() {
+            return Ok(if is_signed { Verdict::Moves } else { Verdict::Silent });
+        }
+        if after.control(&control.target).is_none() && !is_leaving(control) && control.group.is_some() && !has_moved {
+            atlas.views[lead.view].confirmer = Some(form.trigger.clone());
+        }
+
+        // Fields that the click left on the page, and that it did not need, are not part of the way.
+        let mut way = form.steps.clone();
+        let is_needed = is_signed
+            || !before.usable(&control.target)
+            || !lead.spot.control.enabled
+            || came.iter().any(|new| new.kind.is_field() && new.group.is_some() && new.group == control.group);
+        let known = atlas.views[lead.view].way.len();
+        let mut position = 0;
+        way.retain(|step| {
+            position += 1;
+            position <= known
+                || is_needed
+                || !matches!(step, Step::Set(field, _) if field.is_shown(after) || has_moved && control.group.is_none())
+        });
+        way.push(Step::Click(form.trigger.clone()));
+        let clicks = || way.iter().filter(|step| matches!(step, Step::Click(_))).filter_map(Step::spot);
+        if clicks().count() > LONGEST_WAY
+            || clicks().filter(|spot| spot.control.target == control.target).count() > MOST_REPEATS
+        {
+            return Ok(Verdict::Moves);
+        }
+        // A count that goes up on a link, as on a cart's, says where the click has put something.
+        let counts = |link: &&Control| {
+            link.kind == ControlKind::Link
+                && before.control(&link.target).is_some_and(|old| old.label < link.label && old.value == link.value)
+        };
+        let counter =
+            after.controls.iter().find(counts).filter(|_| !has_moved).map(|link| Arc::new(Spot::new(link, after)));
+        atlas.add_view(way.clone(), after);
+        drop(atlas);
+        if let Some(link) = counter {
+            self.click(&link.control)?;
+            way.push(Step::Click(link));
+            self.search.atlas.lock().add_view(way, self.stage.page());
+        }
+        Ok(Verdict::Moves)
+    }
+}
+
+/// Whether a click called a contract or changed the view, as opposed to being refused.
+pub fn has_led_on(form: &Form, submission: &Submission) -> bool {
+    let Submission::Clicked { before, observation, recipes } = submission else { return false };
+    let (control, after) = (&form.trigger.control, &observation.page);
+    let (came, gone) = (revealed(before, after), revealed(after, before));
+    // One new button beside a message, or in place of all else, may be only a notice's.
+    let is_notice = matches!(came[..], [only] if only.kind == ControlKind::Button)
+        && (gone.is_empty() || after.controls.len() == 1);
+    let has_changed_view = !(came.is_empty() && gone.is_empty()) && !is_notice;
+    let has_filled = after.controls.iter().any(|field| {
+        field.kind.is_field() && before.control(&field.target).is_some_and(|old| old.value != field.value)
+    });
+    let is_marked = after.controls.iter().any(|other| {
+        other.path == control.path && (&other.look, &other.value) != (&control.look, &control.value) && control.enabled
+    });
+    let is_signed = observation.methods.iter().any(|method| method.contains("sign"));
+    !recipes.is_empty() || has_changed_view || has_filled || is_marked || is_signed || before.url != after.url
+}
+
+/// The controls that `after` has and `before` lacks.
+pub fn revealed<'a>(before: &Page, after: &'a Page) -> Vec<&'a Control> {
+    after.controls.iter().filter(|control| before.control(&control.target).is_none()).collect()
+}
