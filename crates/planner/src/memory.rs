@@ -99,20 +99,17 @@ impl Memory {
             if site.seen[1 - side] {
                 continue;
             }
-            if trace.branches[..index].last().is_some_and(|previous| echoes(branch, previous)) {
-                if site.closest.is_none() {
-                    watchers.push((number, true));
-                }
-            } else {
-                if !site.is_tainted && !branch.comparison.taint().is_empty() {
-                    site.is_tainted = true;
-                    self.unsolved.push(Reverse((site.work(), number)));
-                }
-                let is_closest = site.approach(branch);
-                came_closer |= is_closest;
-                if is_closest || site.visits.is_power_of_two() || site.visits % 512 == 0 {
-                    watchers.push((number, is_closest));
-                }
+            if !site.is_tainted && !branch.comparison.taint().is_empty() {
+                site.is_tainted = true;
+                self.unsolved.push(Reverse((site.work(), number)));
+            }
+            site.visits = site.visits.wrapping_add(1);
+            // An echo still makes a good latest witness: its `b` may hold already, with only `a` left to solve.
+            let is_echo = trace.branches[..index].last().is_some_and(|previous| echoes(branch, previous));
+            let is_closest = if is_echo { site.closest.is_none() } else { site.approach(branch) };
+            came_closer |= is_closest;
+            if is_closest || site.visits.is_power_of_two() || site.visits % 64 == 0 {
+                watchers.push((number, is_closest));
             }
         }
         if novelty.is_some() || !watchers.is_empty() || !wanted.is_empty() {
@@ -229,7 +226,6 @@ impl Site {
     /// Returns whether the operands are notably closer than ever before.
     fn approach(&mut self, branch: &Branch) -> bool {
         let comparison = &branch.comparison;
-        self.visits = self.visits.wrapping_add(1);
         let distance = comparison.left.abs_diff(comparison.right);
         let mut is_closer = self.closest.is_none();
         if distance < self.distance {

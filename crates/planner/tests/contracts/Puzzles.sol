@@ -41,6 +41,12 @@ contract Relation {
     }
 }
 
+contract Entangled {
+    function guess(uint32 a, uint32 b, uint64 c) external {
+        if (b > 700 && c == uint256(a) + 5 * uint256(b) && a > b) emit Reached();
+    }
+}
+
 contract Stored {
     uint256 secret;
 

@@ -40,6 +40,11 @@ fn relates_three_arguments() {
 }
 
 #[test]
+fn meets_a_condition_whose_last_part_upsets_an_earlier_one() {
+    each_way("Entangled", |mut puzzle| assert_eq!(names(&puzzle.solve()), ["guess"]));
+}
+
+#[test]
 fn copies_a_value_from_storage() {
     each_way("Stored", |mut puzzle| assert_eq!(names(&puzzle.solve()), ["draw", "guess"]));
 }
