@@ -14,6 +14,7 @@
  * @property {number} seed
  * @property {boolean} realClock
  * @property {boolean} isFresh Whether Sungari asked for this document, and not the page before it.
+ * @property {string} markupTag
  * @property {WalletNews} wallet
  * @property {Stored | null} storage
  */
@@ -79,7 +80,7 @@ const bridge = (() => {
 
     /**
      * Requests of one turn travel together.
-     * @param {"wallet" | "network" | "arrivals" | "frame"} need See `Need` in protocol.rs.
+     * @param {"wallet" | "network" | "arrivals" | "frame" | "gesture"} need See `Need` in protocol.rs.
      * @param {unknown} request
      * @returns {Promise<any>}
      */

@@ -128,9 +128,10 @@ const controls = (() => {
   /**
    * @param {number} x
    * @param {number} y
+   * @param {Document} within
    */
-  function topmost(x, y) {
-    let element = document.elementFromPoint(x, y);
+  function topmost(x, y, within = document) {
+    let element = within.elementFromPoint(x, y);
     for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;)
       element = inner;
     return element;
@@ -220,5 +221,14 @@ const controls = (() => {
     return exact ?? (named.length === 1 && index === 0 && name ? named[0] : undefined);
   }
 
-  return { describe, find, valueOf };
+  /**
+   * Whether a person could use this very element now, whatever it is called by now.
+   * @param {Element} element
+   */
+  function isUsable(element) {
+    describe();
+    return found.some((entry) => entry.element === element && entry.control.enabled);
+  }
+
+  return { describe, find, isUsable, valueOf, closest, topmost };
 })();

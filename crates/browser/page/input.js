@@ -13,6 +13,8 @@
 
 const input = (() => {
   const MOST_SLIDER_STEPS = 2000;
+  /** Virtual milliseconds between the clicks of a double click. */
+  const CLICK_GAP = 100;
   const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 
   /**
@@ -37,8 +39,6 @@ const input = (() => {
       detail: 1,
     };
     const pointer = { ...mouse, pointerId: 1, pointerType: "mouse", isPrimary: true };
-    // There is only one tab.
-    if (element.getAttribute("target") === "_blank") element.removeAttribute("target");
     await send(element, new MouseEvent("mouseover", mouse));
     const plain = await send(element, new PointerEvent("pointerdown", { ...pointer, buttons: 1, pressure: 0.5 }));
     if (plain && (await send(element, new MouseEvent("mousedown", { ...mouse, buttons: 1 }))))
@@ -132,25 +132,42 @@ const input = (() => {
 
   /**
    * @param {Action} action
+   * @param {boolean} isTrusted Whether to use real events where they can do it.
    * @returns {Promise<"done" | "missing" | "disabled">}
    */
-  async function perform(action) {
+  async function perform(action, isTrusted) {
+    const { key, text } = action;
+    const trusted = isTrusted ? devices : null;
     if (!action.target) {
-      await press(focused(), action.key, defaultOfKey(focused(), action.key));
+      if (!(await trusted?.press(null, key))) await press(focused(), key, defaultOfKey(focused(), key));
       return "done";
     }
     const found = controls.find(action.target);
     if (!found) return "missing";
     const { element, face, control } = found;
     if (!control.enabled) return "disabled";
-    if (action.do === "click") await click(face);
-    if (action.do === "check" && controls.valueOf(element, control.kind) !== String(action.checked)) await click(face);
+
+    async function clickFace() {
+      // There is only one tab.
+      if (face.getAttribute("target") === "_blank") face.removeAttribute("target");
+      if (!(await trusted?.click(face))) await click(face);
+    }
+
+    async function clickTwice() {
+      await clickFace();
+      await settling.pass(CLICK_GAP);
+      if (controls.isUsable(element)) await clickFace();
+      await settling.pass(CLICK_GAP);
+    }
+
+    if (action.do === "click") await clickFace();
+    if (action.do === "double-click") await wallet.holdDuring(clickTwice);
+    if (action.do === "check" && controls.valueOf(element, control.kind) !== String(action.checked)) await clickFace();
     if (action.do === "choose") await setValue(element, action.option);
-    if (action.do === "fill")
-      await (element.role === "slider" && !("value" in element)
-        ? slide(element, Number(action.text))
-        : setValue(element, action.text));
-    if (action.do === "press") await press(element, action.key, defaultOfKey(element, action.key));
+    if (action.do === "fill" && !(await trusted?.type(element, text)))
+      await (element.role === "slider" && !("value" in element) ? slide(element, Number(text)) : setValue(element, text));
+    if (action.do === "press" && !(await trusted?.press(element, key)))
+      await press(element, key, defaultOfKey(element, key));
     return "done";
   }
 

@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Command
  * @property {Action} [action]
+ * @property {boolean} [isTrusted]
  * @property {number} now
  * @property {number} [jump] Milliseconds to skip first.
  * @property {number} [wait] Milliseconds to run the timers for.
@@ -63,7 +64,7 @@ function start(boot) {
     clock.advanceTo(command.now + (command.jump ?? 0));
     settling.begin(command.wait ?? 0);
     if (command.wallet) wallet.hear(command.wallet);
-    effect = command.action ? await input.perform(command.action) : "done";
+    effect = command.action ? await input.perform(command.action, command.isTrusted ?? false) : "done";
     await settle();
   }
 
@@ -76,9 +77,25 @@ function start(boot) {
       text: sight.look().lines,
       controls: controls.describe(),
       parameters: [...parameters],
+      has_markup: sight.has(boot.markupTag),
     };
     const hadNews = transcript.lastNews() > -Infinity;
     bridge.tell({ kind: "settled", now, effect, page, hadNews, isWaiting: clock.isWaiting(), ...takeEvents() });
+  }
+
+  /**
+   * The clock stands still meanwhile, so what has not ended when the page is idle never will.
+   * @param {() => Promise<unknown>} expression
+   */
+  async function evaluate(expression) {
+    /** @type {{ Ok: boolean } | { Err: string }} */
+    let verdict = { Err: "it waits for a timer or an event, and no time passes while it is evaluated" };
+    expression().then(
+      (value) => (verdict = { Ok: Boolean(value) }),
+      (error) => (verdict = { Err: String(error instanceof Error ? error : (error?.message ?? error)).toWellFormed() }),
+    );
+    await work.drain();
+    return verdict;
   }
 
   clock.advanceTo(boot.now);
@@ -96,6 +113,7 @@ function start(boot) {
   return {
     adopt,
     run,
+    evaluate,
     bringWeb3: wallet.bringWeb3,
     storage: memory.save,
     stay: departure.cancel,

@@ -11,7 +11,7 @@ const settling = (() => {
   let started = 0;
   let least = 0;
 
-  const end = () => Math.max(started + least, Math.min(transcript.lastNews() + QUIET, started + LONGEST));
+  const quietTime = () => Math.max(started + least, Math.min(transcript.lastNews() + QUIET, started + LONGEST));
 
   /** @param {number} wait Virtual milliseconds to run in any case. */
   function begin(wait) {
@@ -44,9 +44,10 @@ const settling = (() => {
   /**
    * The clock is left at the last timer, so that settling can go on from there if a load turns out to be under way.
    * @param {boolean} realClock Whether to let real time pass as well, for pages that wait on something outside.
+   * @param {() => number} end
    * @returns {Promise<number>} The time up to which the page has nothing to do.
    */
-  async function run(realClock) {
+  async function run(realClock, end = quietTime) {
     let nextGlance = -Infinity;
     let checks = 0;
     let mayAwaitArrivals = true;
@@ -78,5 +79,11 @@ const settling = (() => {
     }
   }
 
-  return { begin, run, awaitArrivals };
+  /** @param {number} milliseconds */
+  async function pass(milliseconds) {
+    const end = clock.now() + milliseconds;
+    clock.advanceTo(await run(false, () => end));
+  }
+
+  return { begin, run, pass, awaitArrivals };
 })();

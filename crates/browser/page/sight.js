@@ -21,7 +21,7 @@ const sight = (() => {
   const listening = new WeakSet();
   /** @type {WeakMap<Element, ShadowRoot>} Closed ones too. */
   const shadows = new WeakMap();
-  /** @type {Set<WeakRef<DocumentOrShadowRoot>>} */
+  /** @type {Set<WeakRef<Document | ShadowRoot>>} */
   const roots = new Set();
   /** @type {{ lines: string[], candidates: Candidate[] } | null} */
   let latest = null;
@@ -199,5 +199,15 @@ const sight = (() => {
 
   const look = () => (isStale() || !latest ? (latest = walk()) : latest);
 
-  return { install, look, isStale, forget, finishAnimations, shadowOf };
+  /**
+   * Whether an element of this name exists, seen or not.
+   * @param {string} tag
+   */
+  const has = (tag) =>
+    [...roots].some((root) => {
+      const element = root.deref()?.querySelector(tag);
+      return element?.isConnected && element.ownerDocument.defaultView;
+    });
+
+  return { install, has, look, isStale, forget, finishAnimations, shadowOf };
 })();

@@ -11,6 +11,9 @@ const wallet = (() => {
   const listeners = new Map();
   /** @type {any} The `web3` object that the wallet brought, if it was told to bring one. */
   let legacy;
+  const PROMPTING = /^(eth_sendTransaction|eth_sign|personal_sign|wallet_sendCalls)/;
+  /** @type {Promise<void> | null} Ends when the user turns to the wallet's prompts. */
+  let absence = null;
 
   /** @type {Map<string, () => unknown>} Known without asking, because old libraries want these at once. */
   const known = new Map(
@@ -24,6 +27,7 @@ const wallet = (() => {
 
   /** @param {Payload} payload */
   async function respond({ id, method, params }) {
+    if (absence && PROMPTING.test(method)) await absence;
     const answer = known.get(method);
     const response = answer
       ? { result: answer() }
@@ -138,6 +142,16 @@ const wallet = (() => {
     }
   }
 
+  /**
+   * Leaves the requests to send and to sign unanswered during `task`, and then answers them in order.
+   * @param {() => Promise<void>} task
+   */
+  async function holdDuring(task) {
+    absence = real.Promise.resolve().then(task);
+    await absence;
+    absence = null;
+  }
+
   /** @param {Realm} realm */
   function install(realm) {
     Object.assign(realm, { ethereum: provider, web3: { currentProvider: provider } });
@@ -166,5 +180,5 @@ const wallet = (() => {
     Object.assign(window, { web3: legacy });
   }
 
-  return { install, hear, greet, bringWeb3 };
+  return { install, hear, holdDuring, greet, bringWeb3 };
 })();

@@ -3,12 +3,16 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+/// The longest wait between two questions whether to stop.
+pub const STOP_CHECK: Duration = Duration::from_millis(50);
 
 pub struct Connection {
     reader: BufReader<PipeReader>,
@@ -17,6 +21,7 @@ pub struct Connection {
     session: Option<String>,
     /// Events that came while `call` waited for its answer.
     backlog: VecDeque<Message>,
+    should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 /// An event, or the answer to a command.
@@ -31,9 +36,9 @@ pub struct Message {
 }
 
 impl Connection {
-    pub fn new(reader: PipeReader, writer: PipeWriter) -> Self {
+    pub fn new(reader: PipeReader, writer: PipeWriter, should_stop: Arc<dyn Fn() -> bool + Send + Sync>) -> Self {
         let reader = BufReader::with_capacity(1 << 16, reader);
-        Self { reader, writer, last_id: 0, session: None, backlog: VecDeque::new() }
+        Self { reader, writer, last_id: 0, session: None, backlog: VecDeque::new(), should_stop }
     }
 
     /// Directs all later commands to one tab.
@@ -59,8 +64,11 @@ impl Connection {
         let id = self.send(method, params)?;
         let deadline = Instant::now() + patience;
         loop {
-            let left = deadline.saturating_duration_since(Instant::now());
-            let message = self.read(left)?.with_context(|| format!("the browser did not answer {method}"))?;
+            ensure!(Instant::now() < deadline, "the browser did not answer {method}");
+            let Some(message) = self.read(STOP_CHECK)? else {
+                ensure!(!(self.should_stop)(), "the run was stopped before the browser answered {method}");
+                continue;
+            };
             match message {
                 Message { id: None, .. } => self.backlog.push_back(message),
                 _ if message.id != Some(id) => {}

@@ -1,11 +1,13 @@
 //! Chromium, with an injected clock and wallet. It sees the wallet's requests only as opaque JSON.
 
 mod connection;
+mod exception;
+mod gesture;
 mod locate;
 mod process;
 mod protocol;
 mod tab;
 
-pub use locate::locate;
+pub use locate::{locate, locate_headed};
 pub use protocol::{Answer, Command, Route, Settled};
 pub use tab::{Host, Profile, Settings, Tab};

@@ -19,23 +19,42 @@ const BROWSERS: [&str; 9] = [
 
 /// Finds an installed browser of the Chromium family.
 pub fn locate() -> Result<PathBuf> {
-    if let Some(named) = env::var_os("SUNGARI_BROWSER").filter(|named| !named.is_empty()) {
-        return which::which(&named).ok().with_context(|| {
-            format!(
-                "SUNGARI_BROWSER names {}, which is not a program. Set it to a Chromium, Chrome or Edge, or unset it.",
-                named.display()
-            )
-        });
-    }
-    let installed = |names: &[&str]| names.iter().find_map(|name| which::which(name).ok());
+    named()?.or_else(headless_shell).or_else(full_browser).context(
+        "no browser was found. Install one with `apt-get install chromium-headless-shell` or \
+         `npx playwright install chromium-headless-shell`, or name a Chromium, Chrome or Edge in SUNGARI_BROWSER.",
+    )
+}
+
+/// Like [`locate`], for a browser that can open a window.
+pub fn locate_headed() -> Result<PathBuf> {
+    let is_full = |program: &PathBuf| !program.file_name().unwrap_or_default().to_string_lossy().contains("headless");
+    named()?.filter(is_full).or_else(full_browser).context(
+        "no browser that can open a window was found. Install one with `apt-get install chromium` or \
+         `npx playwright install chromium`, or name a Chromium, Chrome or Edge in SUNGARI_BROWSER.",
+    )
+}
+
+fn named() -> Result<Option<PathBuf>> {
+    let Some(named) = env::var_os("SUNGARI_BROWSER").filter(|named| !named.is_empty()) else { return Ok(None) };
+    which::which(&named).ok().map(Some).with_context(|| {
+        format!(
+            "SUNGARI_BROWSER names {}, which is not a program. Set it to a Chromium, Chrome or Edge, or unset it.",
+            named.display()
+        )
+    })
+}
+
+fn headless_shell() -> Option<PathBuf> {
     installed(&SHELLS)
         .or_else(|| playwright_copy("chromium_headless_shell-", &["chrome-headless-shell", "headless_shell"]))
-        .or_else(|| installed(&BROWSERS))
-        .or_else(|| playwright_copy("chromium-", &["chrome", "Chromium.app/Contents/MacOS/Chromium"]))
-        .context(
-            "no browser was found. Install one with `apt-get install chromium-headless-shell` or \
-             `npx playwright install chromium-headless-shell`, or name a Chromium, Chrome or Edge in SUNGARI_BROWSER.",
-        )
+}
+
+fn full_browser() -> Option<PathBuf> {
+    installed(&BROWSERS).or_else(|| playwright_copy("chromium-", &["chrome", "Chromium.app/Contents/MacOS/Chromium"]))
+}
+
+fn installed(names: &[&str]) -> Option<PathBuf> {
+    names.iter().find_map(|name| which::which(name).ok())
 }
 
 /// Playwright keeps its browsers as `CACHE/NAME-REVISION/PLATFORM/PROGRAM`.

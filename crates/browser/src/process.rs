@@ -1,7 +1,6 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -9,14 +8,16 @@ use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal};
 use tempfile::TempDir;
 
+use crate::Settings;
 use crate::connection::Connection;
 
 const FLAGS: &[&str] = &[
-    "--headless",
     // Chromium exits when this pipe closes, so it cannot outlive us, and no other program can reach it.
     "--remote-debugging-pipe",
     "--window-size=1280,900",
     "--lang=en-US",
+    // A page that has not been painted yet would ignore real input.
+    "--allow-pre-commit-input",
     // The fence: everything goes through the proxy, which also ends TLS.
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -59,19 +60,20 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn launch(program: &Path, proxy: std::net::SocketAddr) -> Result<(Self, Connection)> {
+    pub fn launch(settings: &Settings) -> Result<(Self, Connection)> {
+        let Settings { program, proxy, headed, should_stop, .. } = settings;
         let profile = tempfile::Builder::new().prefix("sungari-browser-").tempdir().context("cannot make a profile")?;
         let (commands_out, commands_in) = io::pipe()?;
         let (events_out, events_in) = io::pipe()?;
         let mut command = Command::new(program);
         command
             .args(FLAGS)
-            .args(FRAMES_ON_DEMAND.iter().filter(|_| cfg!(target_os = "linux")))
+            .args(if *headed { &["--no-startup-window"][..] } else { &["--headless", "about:blank"] })
+            .args(FRAMES_ON_DEMAND.iter().filter(|_| cfg!(target_os = "linux") && !headed))
             .arg(format!("--proxy-server=http://{proxy}"))
             .arg(format!("--user-data-dir={}", profile.path().display()))
             // Chromium refuses to run as root with its sandbox on.
             .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
-            .arg("about:blank")
             // A date field must mean the same moment on every machine.
             .env("TZ", "UTC")
             .stdin(Stdio::null())
@@ -83,7 +85,7 @@ impl Process {
                 FdMapping { parent_fd: events_in.into(), child_fd: 4 },
             ])?;
         let child = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
-        Ok((Self { child, profile }, Connection::new(events_out, commands_in)))
+        Ok((Self { child, profile }, Connection::new(events_out, commands_in, should_stop.clone())))
     }
 
     pub fn last_words(&self) -> String {

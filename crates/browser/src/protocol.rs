@@ -19,6 +19,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("../page/sight.js"),
     include_str!("../page/naming.js"),
     include_str!("../page/controls.js"),
+    include_str!("../page/devices.js"),
     include_str!("../page/input.js"),
     include_str!("../page/memory.js"),
     include_str!("../page/departure.js"),
@@ -30,9 +31,12 @@ pub const SCRIPT: &str = concat!(
 
 /// What to do in the page before letting it settle.
 #[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Command<'a> {
-    /// A click, fill, choose, check or press.
+    /// A click, double click, fill, choose, check or press.
     pub action: Option<&'a Action>,
+    /// Whether to do it with real input events, where they can do it.
+    pub is_trusted: bool,
     /// Milliseconds to skip first.
     pub jump: u64,
     /// Milliseconds to run the timers for, at least.
@@ -95,6 +99,8 @@ pub enum Need {
     Arrivals,
     /// The browser's rendering steps, which it may run only when told.
     Frame,
+    /// Real input, answered once the page has had its events.
+    Gesture,
     #[serde(untagged)]
     Rpc(Route),
 }

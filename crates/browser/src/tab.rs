@@ -1,18 +1,23 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use url::Url;
 
 use self::exchange::Exchange;
 use crate::connection::Connection;
+use crate::exception::page_error;
 use crate::process::Process;
 use crate::protocol::{BINDING, Command, Route, SCRIPT, Settled};
 
 mod exchange;
 
+/// Chromium now and then dies as it starts.
+const LAUNCH_RETRIES: usize = 2;
 const LAUNCH_CAP: Duration = Duration::from_secs(30);
 /// A development server compiles a route when it is first asked for.
 const LOAD_CAP: Duration = Duration::from_secs(30);
@@ -29,7 +34,7 @@ pub struct Tab {
     _process: Process,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     pub program: PathBuf,
     pub proxy: SocketAddr,
@@ -38,6 +43,10 @@ pub struct Settings {
     pub seed: u64,
     /// Lets real time pass along with the virtual time.
     pub real_clock: bool,
+    /// Opens a window, which a headless shell cannot.
+    pub headed: bool,
+    /// Whether to give up waiting for the browser.
+    pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
 /// The wallet and the node behind a tab.
@@ -47,8 +56,6 @@ pub trait Host {
     /// The wallet's state, and its events since the last call.
     fn wallet_news(&mut self) -> Value;
     fn new_document(&mut self);
-    /// Whether to give up waiting for the page.
-    fn should_stop(&self) -> bool;
 }
 
 /// What the browser remembers of the app across a reload.
@@ -65,16 +72,23 @@ impl Default for Profile {
 }
 
 impl Tab {
-    pub fn launch(settings: Settings) -> Result<Self> {
-        let (process, mut connection) = Process::launch(&settings.program, settings.proxy)?;
-        prepare(&mut connection, &settings).map_err(|error| {
+    pub fn launch(settings: &Settings) -> Result<Self> {
+        (0..LAUNCH_RETRIES).fold(Self::launch_once(settings), |launched, _| match launched {
+            Err(_) if !(settings.should_stop)() => Self::launch_once(settings),
+            launched => launched,
+        })
+    }
+
+    fn launch_once(settings: &Settings) -> Result<Self> {
+        let (process, mut connection) = Process::launch(settings)?;
+        prepare(&mut connection, settings).map_err(|error| {
             anyhow::anyhow!(
                 "the browser {} did not start ({error}). Check that it runs, or name another in SUNGARI_BROWSER.\n{}",
                 settings.program.display(),
                 process.last_words()
             )
         })?;
-        Ok(Self { connection, settings, now: 0, live: false, _process: process })
+        Ok(Self { connection, settings: settings.clone(), now: 0, live: false, _process: process })
     }
 
     pub fn now(&self) -> u64 {
@@ -112,6 +126,34 @@ impl Tab {
             Duration::ZERO
         };
         Exchange::new(self, host).until_settled(ACTION_CAP + paced)
+    }
+
+    /// Whether an expression, which may use `await`, is truthy, or else what it threw. No virtual time passes.
+    pub fn evaluate(&mut self, expression: &str, host: &mut dyn Host) -> Result<Result<bool, String>> {
+        let expression = expression.trim_end().trim_end_matches(';');
+        let source = format!("__sungari.evaluate(async () => (\n{expression}\n))");
+        let evaluation = json!({ "expression": source, "awaitPromise": true, "returnByValue": true });
+        let command = self.connection.send("Runtime.evaluate", evaluation)?;
+        let now = self.now;
+        let answer = Exchange::new(self, host).until_answered(command, ACTION_CAP);
+        self.now = now;
+        let mut answer = answer?;
+        Ok(match answer.get("exceptionDetails") {
+            Some(details) => Err(page_error(details).message),
+            None => serde_json::from_value(answer["result"]["value"].take()).context("it replaced the document")?,
+        })
+    }
+
+    /// What the window shows, as a PNG.
+    pub fn screenshot(&mut self) -> Result<Vec<u8>> {
+        let png = json!({ "format": "png" });
+        // Only a browser that renders on demand takes the first command, and it would never answer the second.
+        let data =
+            match self.connection.call("HeadlessExperimental.beginFrame", json!({ "screenshot": png }), ACTION_CAP) {
+                Ok(mut frame) => frame["screenshotData"].take(),
+                Err(_) => self.connection.call("Page.captureScreenshot", png, ACTION_CAP)?["data"].take(),
+            };
+        Ok(BASE64_STANDARD.decode(data.as_str().context("the browser drew nothing")?)?)
     }
 
     pub fn profile(&mut self) -> Result<Profile> {

@@ -86,7 +86,7 @@ pub enum Fate {
     Rejected,
     /// The page's estimates and trial calls of it revert. If the page sends it all the same, it reverts when mined.
     EstimateFails,
-    /// It reverts when mined, because the wallet gave it too little gas.
+    /// It is made to revert when mined, as if the state had changed since its estimate.
     Reverted,
     /// It waits in the pool until an [`Action::Resolve`].
     Pending,

@@ -49,6 +49,7 @@ fn open(project: &Project) -> Result<Stage> {
         seed: 1,
         genesis_time: project.genesis_time,
         real_clock: false,
+        headed: false,
         should_stop: Arc::new(|| false),
     };
     let mut stage = Stage::new(project.node.clone(), settings)?;

@@ -17,10 +17,9 @@ pub type Screen<'a> = dyn FnMut(&Call, &State, u64) -> Fate + 'a;
 pub struct Backstage<'a, 'screen> {
     pub node: &'a Mutex<Node>,
     pub fence: &'a Fence,
-    pub should_stop: &'a dyn Fn() -> bool,
     pub screen: Option<&'a mut Screen<'screen>>,
     /// What the screen decided, in order.
-    pub fates: Vec<Fate>,
+    pub fates: &'a mut Vec<Fate>,
 }
 
 impl browser::Host for Backstage<'_, '_> {
@@ -35,7 +34,11 @@ impl browser::Host for Backstage<'_, '_> {
             && let Some(screen) = &mut self.screen
             && let Some(call) = node.proposed_call(request)
         {
-            let fate = screen(&call, node.chain().state(), node.chain().time());
+            let fate = match screen(&call, node.chain().state(), node.chain().time()) {
+                // The estimates have passed by now, and a replay must not fail them.
+                Fate::EstimateFails => Fate::Reverted,
+                fate => fate,
+            };
             node.forget_decisions();
             node.decide(fate);
             self.fates.push(fate);
@@ -55,10 +58,6 @@ impl browser::Host for Backstage<'_, '_> {
 
     fn new_document(&mut self) {
         self.node.lock().forget_page();
-    }
-
-    fn should_stop(&self) -> bool {
-        (self.should_stop)()
     }
 }
 

@@ -1,6 +1,7 @@
-use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
+use std::{mem, thread};
 
 use anyhow::{Context, Result, bail};
 use imbl::Vector;
@@ -19,6 +20,11 @@ use crate::backstage::{Backstage, FencedNode};
 const CONFIRMATIONS: [u64; 4] = [1, 2, 4, 8];
 /// Longer than the slowest library's polling period, in milliseconds.
 const POLLING_PERIOD: u64 = 4100;
+const LOST: &str = "the page has hung or crashed";
+/// How often a load gets a new browser after the last one died.
+const LOAD_RETRIES: usize = 2;
+/// How long a window shows the page before each action, so that a person can follow.
+const PAUSE: Duration = Duration::from_millis(900);
 
 pub struct Stage {
     /// None once the page has hung or crashed. The next restore starts a new browser.
@@ -30,6 +36,9 @@ pub struct Stage {
     history: Vector<Action>,
     page: Arc<Page>,
     answers: Vec<Answer>,
+    /// What the screen has decided during this action.
+    fates: Vec<Fate>,
+    is_trusted: bool,
 }
 
 #[derive(Clone)]
@@ -41,7 +50,9 @@ pub struct Settings {
     pub seed: u64,
     pub genesis_time: u64,
     pub real_clock: bool,
-    /// Asked while the stage waits for the page.
+    /// Shows a window, and pauses before each action. It takes a browser from `sungari_browser::locate_headed`.
+    pub headed: bool,
+    /// Asked while the stage waits for the browser.
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -62,6 +73,7 @@ impl Stage {
         if !settings.inject.is_empty() {
             node.connect();
         }
+        node.give_awkward_balances();
         let start = Checkpoint {
             now: node.chain().time() * 1000,
             node: node.clone(),
@@ -81,6 +93,8 @@ impl Stage {
             history: Vector::new(),
             page: Arc::default(),
             answers: Vec::new(),
+            fates: Vec::new(),
+            is_trusted: false,
         })
     }
 
@@ -111,8 +125,7 @@ impl Stage {
 
     /// The page's heap is not part of a checkpoint, so this is the checkpoint's actions followed by a reload.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<Observation> {
-        // A browser that died while idle shows only now, and deserves a second one.
-        let (observation, _) = self.load(checkpoint).or_else(|_| self.load(checkpoint))?;
+        let (observation, _) = self.load(checkpoint)?;
         self.history.push_back(Action::Reload);
         Ok(observation)
     }
@@ -122,9 +135,34 @@ impl Stage {
         self.play(action, None)
     }
 
-    /// Like `perform`, with `screen` at the wallet. Its decisions enter the history as [`Action::Decide`].
+    /// Like `perform`, with `screen` at the wallet. Its decisions enter the history as [`Action::Decide`]. An action
+    /// that has been prepared with decisions keeps those, and is not screened.
     pub fn perform_screened(&mut self, action: &Action, screen: &mut Screen) -> Observation {
-        self.play(action, Some(screen))
+        let mut preparations = self.history.iter().rev().take_while(|earlier| earlier.is_preparation());
+        let is_decided = preparations.any(|earlier| matches!(earlier, Action::Decide { .. }));
+        self.play(action, (!is_decided).then_some(screen))
+    }
+
+    /// Whether later clicks, typing and keys are real input events, which are slower than synthetic ones.
+    pub fn set_trusted(&mut self, is_trusted: bool) {
+        self.is_trusted = is_trusted;
+    }
+
+    /// What the window shows, as a PNG. None if the page has hung or crashed.
+    pub fn screenshot(&mut self) -> Option<Vec<u8>> {
+        self.tab.as_mut()?.screenshot().ok()
+    }
+
+    /// Whether a JavaScript expression is truthy in the page, or else what it threw. It may use `await` and `ethereum`.
+    /// No virtual time passes, and the node forgets all that it asks for.
+    pub fn evaluate(&mut self, expression: &str) -> Result<bool, String> {
+        let mut tab = self.tab.take().ok_or(LOST)?;
+        let before = self.node.lock().clone();
+        let mut backstage = Backstage { node: &self.node, fence: &self.fence, screen: None, fates: &mut Vec::new() };
+        let verdict = tab.evaluate(expression, &mut backstage);
+        *self.node.lock() = before;
+        self.tab = verdict.is_ok().then_some(tab);
+        verdict.map_err(|error| error.to_string())?
     }
 
     pub fn page(&self) -> &Arc<Page> {
@@ -163,16 +201,29 @@ impl Stage {
         self.fence.blocked_hosts()
     }
 
+    /// A browser that died while idle, or just after its launch, shows only now.
     fn load(&mut self, checkpoint: &Checkpoint) -> Result<(Observation, Option<u64>)> {
-        if self.tab.is_none() {
-            self.tab = Some(launch(&self.settings, &self.fence)?);
+        let mut retries = 0..LOAD_RETRIES;
+        loop {
+            if self.tab.is_none() {
+                self.tab = Some(launch(&self.settings, &self.fence)?);
+            }
+            let loaded = self.load_once(checkpoint);
+            if loaded.is_ok() || retries.next().is_none() || (self.settings.should_stop)() {
+                return loaded;
+            }
         }
+    }
+
+    fn load_once(&mut self, checkpoint: &Checkpoint) -> Result<(Observation, Option<u64>)> {
         *self.node.lock() = checkpoint.node.clone();
         self.history = checkpoint.history.clone();
         self.answers.clear();
         let settled = self.with_tab(None, |tab, backstage| {
             tab.restore(&checkpoint.url, checkpoint.now, &checkpoint.profile, backstage)
         })?;
+        // In the history this is a reload, which uses up the decisions before it.
+        self.node.lock().forget_decisions();
         let status = settled.status;
         let mut observation = Observation::default();
         self.observe(settled, &mut observation);
@@ -181,19 +232,29 @@ impl Stage {
 
     fn play(&mut self, action: &Action, mut screen: Option<&mut Screen>) -> Observation {
         let mut observation = Observation { page: self.page.clone(), ..Observation::default() };
+        if self.settings.headed && !action.is_preparation() && !(self.settings.should_stop)() {
+            thread::sleep(PAUSE);
+        }
         self.prepare(action);
         if !action.is_preparation() {
             let answers = mem::take(&mut self.answers);
             let url = self.url_to_load(action);
+            let command = Command { answers: &answers, is_trusted: self.is_trusted, ..command_for(action) };
             let settled = self.with_tab(screen.as_deref_mut(), |tab, backstage| match &url {
+                Some(url) if *action == Action::CleanReload => {
+                    tab.restore(url, tab.now(), &Profile::default(), backstage)
+                }
                 Some(url) => tab.open(url, backstage),
-                None => tab.run(&command_for(action, &answers), backstage),
+                None => tab.run(&command, backstage),
             });
             let settled = settled.unwrap_or_else(|_| lost());
             let is_waiting = settled.is_waiting;
             self.observe(settled, &mut observation);
             self.confirm(is_waiting, screen, &mut observation);
             self.node.lock().forget_decisions();
+            let fates = mem::take(&mut self.fates);
+            let decided = fates.iter().rposition(|fate| *fate != Fate::Mined).map_or(0, |last| last + 1);
+            self.history.extend(fates[..decided].iter().map(|&fate| Action::Decide { fate }));
         }
         self.history.push_back(action.clone());
         observation
@@ -207,7 +268,11 @@ impl Stage {
             Action::Decide { fate } => node.decide(fate),
             Action::Connect => node.connect(),
             Action::SwitchAccount { account } => node.switch_account(account),
-            Action::SwitchChain { id, .. } => node.switch_chain(id),
+            Action::SwitchChain { id, stay } => {
+                node.switch_chain(id);
+                node.refuse_switches(stay);
+            }
+            Action::Resolve { ending } => node.resolve(ending),
             Action::Mine { blocks } => node.chain_mut().mine(blocks),
             Action::Jump { seconds } => {
                 let chain = node.chain_mut();
@@ -222,7 +287,7 @@ impl Stage {
         let start = &self.start.url;
         let url = match action {
             Action::Open { url } => start.join(url),
-            Action::Reload => self.page.url.parse(),
+            Action::Reload | Action::CleanReload => self.page.url.parse(),
             _ => return None,
         };
         Some(url.ok().filter(|url| url.origin() == start.origin()).unwrap_or_else(|| start.clone()))
@@ -246,7 +311,8 @@ impl Stage {
                 // Many pages watch the head all the time, so it takes more than that.
                 _ => asks && (asks_at_once || recent.iter().any(is_receipt)),
             };
-            if !is_counting {
+            // A page with a pending transaction asks the same questions, and no block would end them.
+            if !is_counting || self.node.lock().has_pending() {
                 return;
             }
             asked = observation.methods.len();
@@ -267,12 +333,9 @@ impl Stage {
         screen: Option<&mut Screen>,
         work: impl FnOnce(&mut Tab, &mut Backstage) -> Result<Settled>,
     ) -> Result<Settled> {
-        let mut tab = self.tab.take().context("the page has hung or crashed")?;
-        let (node, fence, should_stop) = (&*self.node, &self.fence, &*self.settings.should_stop);
-        let mut backstage = Backstage { node, fence, should_stop, screen, fates: Vec::new() };
+        let mut tab = self.tab.take().context(LOST)?;
+        let mut backstage = Backstage { node: &self.node, fence: &self.fence, screen, fates: &mut self.fates };
         let settled = work(&mut tab, &mut backstage);
-        let decided = backstage.fates.iter().rposition(|fate| *fate != Fate::Mined).map_or(0, |last| last + 1);
-        self.history.extend(backstage.fates[..decided].iter().map(|&fate| Action::Decide { fate }));
         self.node.lock().chain_mut().set_time(tab.now() / 1000);
         if settled.as_ref().is_ok_and(|settled| settled.effect != Effect::TimedOut) {
             self.tab = Some(tab);
@@ -292,23 +355,27 @@ impl Stage {
         observation.errors.extend(settled.errors);
         observation.methods.extend(activity.methods);
         observation.executions.extend(activity.executions);
+        observation.foreign_signatures += activity.foreign_signatures;
     }
 }
 
 fn launch(settings: &Settings, fence: &Fence) -> Result<Tab> {
-    Tab::launch(sungari_browser::Settings {
+    Tab::launch(&sungari_browser::Settings {
         program: settings.browser.clone(),
         proxy: fence.address(),
         inject: settings.inject.clone(),
         seed: settings.seed,
         real_clock: settings.real_clock,
+        headed: settings.headed,
+        should_stop: settings.should_stop.clone(),
     })
 }
 
-fn command_for<'a>(action: &'a Action, answers: &'a [Answer]) -> Command<'a> {
-    let command = Command { answers, ..Command::default() };
+fn command_for(action: &Action) -> Command<'_> {
+    let command = Command::default();
     match *action {
         Action::Wait { milliseconds } => Command { wait: milliseconds, ..command },
+        Action::Resolve { .. } => Command { wait: POLLING_PERIOD, ..command },
         Action::Jump { seconds } => Command { jump: seconds.saturating_mul(1000), ..command },
         Action::Press { .. } => Command { action: Some(action), ..command },
         _ => Command { action: action.target().map(|_| action), ..command },

@@ -1,19 +1,20 @@
 //! Serves the page from a command until it has settled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use sungari_model::{Effect, PageError};
+use sungari_model::{Effect, MARKUP};
 
 use super::{Host, LOAD_CAP, Tab};
-use crate::connection::Message;
+use crate::connection::{Message, STOP_CHECK};
+use crate::exception::page_error;
+use crate::gesture::Gesture;
 use crate::protocol::{BOOT_PROMPT, Need, Report, ReportKind, Request, Settled};
 
-const STOP_CHECK: Duration = Duration::from_millis(50);
 const MOST_ERRORS: usize = 100;
 /// A page that sets out for a new document more often in one action will do so for ever.
 const MOST_DEPARTURES: usize = 20;
@@ -30,8 +31,8 @@ pub struct Exchange<'a> {
     has_arrived: bool,
     /// Requests that wait for the loads.
     held: Vec<u64>,
-    /// The command that renders a frame, and the request that waits for it.
-    frame: Option<(u64, u64)>,
+    /// The commands that render a frame or end a gesture, and the request that waits for each.
+    awaited: BTreeMap<u64, u64>,
     /// The document that spoke last. An answer must not reach its successor.
     context: Value,
     departures: usize,
@@ -50,7 +51,7 @@ impl<'a> Exchange<'a> {
             loading: BTreeSet::new(),
             has_arrived: false,
             held: Vec::new(),
-            frame: None,
+            awaited: BTreeMap::new(),
             context: Value::Null,
             departures: 0,
             result: Settled::default(),
@@ -66,7 +67,7 @@ impl<'a> Exchange<'a> {
     pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
         self.deadline = Instant::now() + cap;
         while !self.settled {
-            if Instant::now() > self.deadline || self.departures > MOST_DEPARTURES || self.host.should_stop() {
+            if self.is_over() {
                 self.tab.live = false;
                 return Ok(Settled { effect: Effect::TimedOut, ..self.result });
             }
@@ -78,6 +79,23 @@ impl<'a> Exchange<'a> {
         Ok(self.result)
     }
 
+    /// Serves the page until the browser answers `command`.
+    pub fn until_answered(mut self, command: u64, cap: Duration) -> Result<Value> {
+        self.deadline = Instant::now() + cap;
+        loop {
+            ensure!(!self.is_over(), "it did not end in time");
+            match self.tab.connection.receive(STOP_CHECK)? {
+                Some(message) if message.id == Some(command) => return Ok(message.result),
+                Some(message) => self.handle(message)?,
+                None => {}
+            }
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        Instant::now() > self.deadline || self.departures > MOST_DEPARTURES || (self.tab.settings.should_stop)()
+    }
+
     fn handle(&mut self, Message { id, method, params, result, .. }: Message) -> Result<()> {
         let text = |pointer: &str| params.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         match method.as_str() {
@@ -87,7 +105,7 @@ impl<'a> Exchange<'a> {
                 }
             }
             "" => {
-                if let Some((_, request)) = self.frame.take_if(|(command, _)| Some(*command) == id) {
+                if let Some(request) = id.and_then(|command| self.awaited.remove(&command)) {
                     self.deliver(vec![(request, Value::Null)])?;
                 }
             }
@@ -138,7 +156,7 @@ impl<'a> Exchange<'a> {
         self.allow_for_a_load();
         self.loading.clear();
         self.held.clear();
-        self.frame = None;
+        self.awaited.clear();
         self.has_arrived = false;
         self.host.new_document();
         // Seeding by the time makes a restored page draw the same numbers as a replayed one, with no state to save.
@@ -149,6 +167,7 @@ impl<'a> Exchange<'a> {
             "seed": hasher.finish() as u32,
             "realClock": self.tab.settings.real_clock,
             "isFresh": is_fresh,
+            "markupTag": MARKUP.trim_matches(['<', '>']),
             "wallet": self.host.wallet_news(),
             "storage": self.storage.take(),
         }))
@@ -193,11 +212,27 @@ impl<'a> Exchange<'a> {
                 Need::Frame => {
                     // A browser that renders unasked refuses this, and the page waits for its next frame.
                     let frame = json!({ "noDisplayUpdates": true });
-                    self.frame = Some((self.tab.connection.send("HeadlessExperimental.beginFrame", frame)?, id));
+                    self.send_for(id, vec![("HeadlessExperimental.beginFrame", frame)])?;
+                }
+                // The browser holds a mouse move until its next frame or the next event, so all go out at once.
+                Need::Gesture => {
+                    if let Ok(gesture) = serde_json::from_value::<Gesture>(request) {
+                        self.send_for(id, gesture.commands())?;
+                    }
                 }
             }
         }
         if responses.is_empty() { Ok(()) } else { self.deliver(responses) }
+    }
+
+    /// The request is answered when the last of the commands is.
+    fn send_for(&mut self, request: u64, commands: Vec<(&str, Value)>) -> Result<()> {
+        let mut last = None;
+        for (method, params) in commands {
+            last = Some(self.tab.connection.send(method, params)?);
+        }
+        self.awaited.extend(last.map(|command| (command, request)));
+        Ok(())
     }
 
     fn release_held(&mut self) -> Result<()> {
@@ -218,14 +253,4 @@ impl<'a> Exchange<'a> {
         let evaluation = json!({ "expression": format!("void __sungari.{call}"), "contextId": self.context });
         self.tab.connection.send("Runtime.evaluate", evaluation).map(drop)
     }
-}
-
-fn page_error(details: &Value) -> PageError {
-    let exception = &details["exception"];
-    let stack = [&exception["description"], &exception["value"], &details["text"]]
-        .into_iter()
-        .find_map(Value::as_str)
-        .unwrap_or_default();
-    let message = stack.split("\n    at ").next().unwrap_or_default();
-    PageError { message: message.to_owned(), stack: stack.to_owned() }
 }

@@ -54,6 +54,7 @@ fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
         seed: 1,
         genesis_time: project.genesis_time,
         real_clock: false,
+        headed: false,
         should_stop: Arc::new(|| false),
     };
     let artifacts = Arc::new(mem::take(&mut project.artifacts));

@@ -52,6 +52,7 @@ impl Plan {
             seed: 1,
             genesis_time: GENESIS,
             real_clock: false,
+            headed: false,
             should_stop: Arc::new(|| false),
         };
         Self { settings, project: Arc::new(project), _folder: None }
