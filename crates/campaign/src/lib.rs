@@ -1,5 +1,7 @@
 //! The loop of a run: starts the workers, watches them, and gathers what they learnt.
 
+mod critic;
+
 use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -14,6 +16,8 @@ use sungari_explore::{Results, Search};
 use sungari_model::{Coverage, Stats};
 use sungari_node::Node;
 use sungari_stage::Stage;
+
+pub use critic::critic;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
 const STOP_CHECK: Duration = Duration::from_millis(10);

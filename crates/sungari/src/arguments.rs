@@ -5,7 +5,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Tests an Ethereum DApp by itself, through its real page.
 #[derive(Parser)]
-#[command(version, after_help = "Start with `sungari demo`. The exit status is 2 if a run could not be done.")]
+#[command(
+    version,
+    after_help = "Start with `sungari demo`. The exit status is 1 if an error or a warning was found, and 2 if a run could not be done."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -26,6 +29,23 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Play a finding or a scenario from a fresh start, and exit with 1 if the finding still shows
+    Replay(ReplayOptions),
+}
+
+#[derive(Args)]
+pub struct ReplayOptions {
+    /// A file of findings/ or corpus/
+    pub file: PathBuf,
+    /// The folder that holds sungari.toml
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub project: PathBuf,
+    /// Show the browser
+    #[arg(long)]
+    pub headed: bool,
+    /// Let real time pass with the page's clock, as in a run with this flag
+    #[arg(long)]
+    pub real_clock: bool,
 }
 
 #[derive(Args)]

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use sungari_chain::State;
+use sungari_chain::{Code, State};
 use sungari_model::Coverage;
 use sungari_report::RunCode;
 
@@ -8,6 +8,13 @@ use sungari_report::RunCode;
 pub fn of_run(origin: &State, coverage: &Coverage) -> Vec<RunCode> {
     let deployed = origin.contracts().into_iter().filter_map(|address| origin.code(address)).map(|code| code.id);
     let ids: BTreeSet<_> = deployed.chain(coverage.blocks.keys().map(|block| block.code)).collect();
-    let codes = ids.into_iter().filter_map(|id| origin.codes().get(id));
-    codes.map(|code| RunCode { id: code.id, bytes: code.bytes.clone(), is_creation: code.is_creation }).collect()
+    ids.into_iter().filter_map(|id| origin.codes().get(id)).map(|code| convert(&code)).collect()
+}
+
+pub fn all(state: &State) -> Vec<RunCode> {
+    state.codes().all().iter().map(|code| convert(code)).collect()
+}
+
+fn convert(code: &Code) -> RunCode {
+    RunCode { id: code.id, bytes: code.bytes.clone(), is_creation: code.is_creation }
 }

@@ -20,7 +20,11 @@ pub struct Limit {
 }
 
 impl Limit {
-    pub fn new(options: &Options, started: Instant) -> Result<Self> {
+    pub fn of_run(options: &Options, started: Instant) -> Result<Self> {
+        Self::new(options.time.or(options.max_actions.is_none().then_some(LONGEST_RUN)), started)
+    }
+
+    pub fn new(time: Option<Duration>, started: Instant) -> Result<Self> {
         let is_signalled = Arc::new(AtomicBool::new(false));
         // A second Ctrl-C means that the user will not wait for the outputs. The other signals often come twice
         // unasked: `timeout` sends one to its child and one to the group.
@@ -28,7 +32,6 @@ impl Limit {
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             flag::register(signal, is_signalled.clone())?;
         }
-        let time = options.time.or(options.max_actions.is_none().then_some(LONGEST_RUN));
         Ok(Self { started, time, is_signalled })
     }
 

@@ -6,6 +6,7 @@ mod contact;
 mod demo;
 mod limit;
 mod progress;
+mod replay;
 mod run;
 mod settings;
 mod terminal;
@@ -26,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let started = Instant::now();
     match execute(Arguments::parse().command, started) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(has_failures) => ExitCode::from(u8::from(has_failures)),
         Err(error) => {
             terminal::say(format!("error: {error:#}").trim_end());
             ExitCode::from(2)
@@ -34,12 +35,14 @@ fn main() -> ExitCode {
     }
 }
 
-fn execute(command: Command, started: Instant) -> Result<()> {
+/// Returns whether the DApp has failed.
+fn execute(command: Command, started: Instant) -> Result<bool> {
     // All temporary files go below one folder, so that those of a worker that was left behind are removed too.
     let temporary = TempDir::with_prefix("sungari-").context("cannot make a temporary folder; check TMPDIR")?;
     let _ = tempfile::env::override_temp_dir(temporary.path());
     match command {
-        Command::Run { dir, options } => run::run(&dir, &options, started),
-        Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started),
+        Command::Run { dir, options } => run::run(&dir, &options, started, || Ok(dir.clone())),
+        Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started, || demo::keep(&options.out)),
+        Command::Replay(options) => replay::replay(&options, started),
     }
 }

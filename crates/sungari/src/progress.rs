@@ -29,7 +29,7 @@ impl<'a> Progress<'a> {
         Self { origin, artifacts, counter: None, bar, started, last_line: Instant::now() }
     }
 
-    pub fn show(&mut self, Stats { actions, transactions }: Stats, coverage: &Coverage) {
+    pub fn show(&mut self, Stats { actions, transactions }: Stats, coverage: &Coverage, findings: usize) {
         if self.bar.is_none() && self.last_line.elapsed() < PLAIN_PERIOD {
             return;
         }
@@ -37,9 +37,10 @@ impl<'a> Progress<'a> {
         let (covered, all) = self.count_branches(coverage);
         let seconds = self.started.elapsed().as_secs_f64();
         let rate = actions as f64 / seconds;
+        let plural = if findings == 1 { "" } else { "s" };
         let line = format!(
-            "{seconds:.0} s: {covered} of {all} branches, {transactions} transactions, {actions} actions \
-             ({rate:.0} a second)"
+            "{seconds:.0} s: {covered} of {all} branches, {findings} finding{plural}, {transactions} transactions, \
+             {actions} actions ({rate:.0} a second)"
         );
         match &self.bar {
             Some(bar) => {

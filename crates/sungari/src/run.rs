@@ -1,5 +1,5 @@
 use std::mem;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -15,9 +15,15 @@ use crate::progress::{self, Progress};
 use crate::terminal::{print, say};
 use crate::{codes, contact, settings};
 
-/// Sets up the project in `dir`, explores it, and writes the outputs.
-pub fn run(dir: &Path, options: &Options, started: Instant) -> Result<()> {
-    let limit = Limit::new(options, started)?;
+/// Sets up the project in `dir`, explores it, and writes the outputs. Returns whether there is an error or a warning
+/// that is not silenced. `lasting_dir` gives the folder that the replay commands name.
+pub fn run(
+    dir: &Path,
+    options: &Options,
+    started: Instant,
+    lasting_dir: impl FnOnce() -> Result<PathBuf>,
+) -> Result<bool> {
+    let limit = Limit::of_run(options, started)?;
     let config = Config::load(dir)?;
     let browser = sungari_browser::locate()?;
     check_writable(&options.out)?;
@@ -31,11 +37,14 @@ pub fn run(dir: &Path, options: &Options, started: Instant) -> Result<()> {
     let artifacts = Arc::new(mem::take(&mut project.artifacts));
     let origin = project.node.chain().state();
 
-    let campaign = settings::campaign(options, &config, &project, browser, &limit);
+    let oracles = Arc::new(settings::oracles(&config, &project, artifacts.clone()));
+    let mut campaign = settings::campaign(options, &config, &project, browser, &limit);
+    campaign.search.critic = Some(sungari_campaign::critic(oracles.clone()));
     let (seed, strategy) = (campaign.search.seed, options.strategy.name());
     say(&format!("Exploring {} with strategy {strategy}, seed {seed}, workers {}", project.url, campaign.workers));
     let mut progress = Progress::new(origin, &artifacts, started, !options.verbose);
-    let outcome = campaign.run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage));
+    let outcome = campaign
+        .run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, oracles.failures()));
     drop(progress);
     let outcome = outcome.map_err(|error| if limit.is_signalled() { blame(error, "at the start") } else { error })?;
     contact::check(&outcome, origin, &limit)?;
@@ -55,13 +64,13 @@ pub fn run(dir: &Path, options: &Options, started: Instant) -> Result<()> {
         uncalled,
         blocked_hosts,
         corpus,
-        findings: Vec::new(),
+        findings: oracles.findings(),
         silences: config.silences.clone(),
         site: Some(Box::new(project.site())),
     };
     let report = Report::new(run, &artifacts);
     report.write(&options.out)?;
-    print(&report.summary(&options.out, Some(dir)))?;
+    print(&report.summary(&options.out, Some(&lasting_dir()?)))?;
     say(&format!("Wrote {}", options.out.display()));
     if let Some(error) = interruption {
         return Err(error.context("the run ended early, and its outputs hold what it had found"));
@@ -69,7 +78,7 @@ pub fn run(dir: &Path, options: &Options, started: Instant) -> Result<()> {
     for loss in losses {
         say(format!("warning: {loss:#}").trim_end());
     }
-    Ok(())
+    Ok(report.has_failures())
 }
 
 /// Finds out before the run what would otherwise show after it, and leaves no empty folder if the run fails.

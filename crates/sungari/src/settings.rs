@@ -1,4 +1,4 @@
-//! Turns the flags and the project into the settings of a campaign.
+//! Turns the flags and the project into the settings of the other crates.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
 
+use sungari_artifacts::Artifacts;
 use sungari_campaign::Campaign;
 use sungari_explore as explore;
+use sungari_oracles::{Oracles, PageInvariant};
 use sungari_project::{Config, FirstStep, Project, Search};
 
 use crate::arguments::{Options, Strategy};
@@ -31,16 +33,37 @@ pub fn campaign(options: &Options, config: &Config, project: &Project, browser: 
         should_stop: limit.should_stop(),
         log: options.verbose.then(log),
     };
-    let stage = sungari_stage::Settings {
+    let stage = stage(project, browser, seed, options.real_clock, limit);
+    Campaign { search, stage, workers: options.workers.map_or_else(default_workers, usize::from), grace: limit.grace() }
+}
+
+pub fn stage(
+    project: &Project,
+    browser: PathBuf,
+    seed: u64,
+    real_clock: bool,
+    limit: &Limit,
+) -> sungari_stage::Settings {
+    sungari_stage::Settings {
         browser,
         network: project.fence_settings(),
         inject: project.inject.clone(),
         seed,
         genesis_time: project.genesis_time,
-        real_clock: options.real_clock,
+        real_clock,
+        headed: false,
         should_stop: limit.should_stop(),
-    };
-    Campaign { search, stage, workers: options.workers.map_or_else(default_workers, usize::from), grace: limit.grace() }
+    }
+}
+
+pub fn oracles(config: &Config, project: &Project, artifacts: Arc<Artifacts>) -> Oracles {
+    let invariants = config.invariants.iter().cloned();
+    Oracles::new(sungari_oracles::Settings {
+        artifacts,
+        origin: project.node.chain().state().clone(),
+        accounts: project.node.accounts().to_vec(),
+        page_invariants: invariants.map(|it| PageInvariant { name: it.name, expression: it.page }).collect(),
+    })
 }
 
 fn hints(search: &Search) -> explore::Hints {

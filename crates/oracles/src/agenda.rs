@@ -1,0 +1,195 @@
+//! What has been found, what is suspected, and what to do next.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use sungari_model::{Action, Episode, Finding, Kind, Probe, Severity, Trail};
+use sungari_stage::Checkpoint;
+
+use crate::confirm::Suspicion;
+use crate::probes::{self, Baseline};
+use crate::symptom::{Key, Symptom};
+
+const MOST_ATTEMPTS: u32 = 5;
+/// A page that throws something new at each turn must not take the whole run.
+const MOST_OF_A_KIND: usize = 12;
+/// Jobs are done in the order of their ranks. A probe's rank grows each time that it is run.
+const SHRINK_RANK: usize = 6;
+const NOTE_RANK: usize = 8;
+const REPEATED_FUNCTION_RANK: usize = 2;
+/// How many more subjects of one function the commonest probes get.
+const MOST_REPEATS: usize = 5;
+
+#[derive(Default)]
+pub struct Agenda {
+    records: Vec<Record>,
+    subjects: Vec<Arc<Subject>>,
+    /// With the subject's position.
+    open_probes: Vec<(usize, Probe)>,
+    runs: BTreeMap<Probe, usize>,
+}
+
+pub enum Job {
+    Confirm(Suspicion),
+    Shrink(Box<Finding>),
+    Probe(Arc<Subject>, Probe),
+}
+
+/// A transaction that the page can make succeed.
+pub struct Subject {
+    pub function: String,
+    /// To where the steps begin.
+    pub trail: Trail,
+    pub episode: Episode,
+    pub steps: Vec<Action>,
+    pub before: Checkpoint,
+    pub baseline: Mutex<Option<Baseline>>,
+    /// Set if the steps turn out to send nothing.
+    pub is_void: AtomicBool,
+}
+
+/// All about one kind and cause.
+struct Record {
+    key: Key,
+    severity: Severity,
+    functions: BTreeSet<String>,
+    sightings: u64,
+    attempts: u32,
+    status: Status,
+}
+
+enum Status {
+    Unproven,
+    Suspected(Suspicion),
+    Confirming,
+    Found { finding: Box<Finding>, is_shrunk: bool },
+}
+
+impl Subject {
+    pub fn new(function: String, mut trail: Trail, before: Checkpoint) -> Option<Self> {
+        let last = trail.episodes.last_mut()?;
+        let actions = std::mem::take(&mut last.actions);
+        let episode = last.clone();
+        let steps = trail.reentry.iter().cloned().chain(actions).collect();
+        Some(Self { function, trail, episode, steps, before, baseline: Mutex::new(None), is_void: false.into() })
+    }
+}
+
+impl Agenda {
+    pub fn add(&mut self, subject: Subject) {
+        let repeats = self.subjects.iter().filter(|other| other.function == subject.function).count();
+        let plans = probes::ALL.iter().filter(|plan| plan.rarity * repeats <= MOST_REPEATS);
+        self.open_probes.extend(plans.map(|plan| (self.subjects.len(), plan.probe)));
+        self.subjects.push(Arc::new(subject));
+    }
+
+    /// A probe that had nothing to do with its subject has not had its turn.
+    pub fn refund(&mut self, probe: Probe) {
+        self.runs.entry(probe).and_modify(|runs| *runs -= 1);
+    }
+
+    /// Returns whether to try confirming this sighting. After each failure, more sightings are let pass.
+    pub fn sight(&mut self, symptom: &Symptom, function: Option<String>) -> bool {
+        if self.record(&symptom.key).is_none() {
+            if self.records.iter().filter(|record| record.key.kind == symptom.key.kind).count() >= MOST_OF_A_KIND {
+                return false;
+            }
+            let (key, severity, functions) = (symptom.key.clone(), symptom.severity, BTreeSet::new());
+            self.records.push(Record { key, severity, functions, sightings: 0, attempts: 0, status: Status::Unproven });
+        }
+        let Some(record) = self.record(&symptom.key) else { return false };
+        record.functions.extend(function);
+        if !matches!(record.status, Status::Unproven) || record.attempts >= MOST_ATTEMPTS {
+            return false;
+        }
+        record.sightings += 1;
+        record.sightings >= 4_u64.pow(record.attempts.saturating_sub(1))
+    }
+
+    pub fn suspect(&mut self, suspicion: Suspicion) {
+        if let Some(record) = self.record(&suspicion.key).filter(|record| matches!(record.status, Status::Unproven)) {
+            (record.sightings, record.attempts) = (0, record.attempts + 1);
+            record.status = Status::Suspected(suspicion);
+        }
+    }
+
+    pub fn settle(&mut self, key: &Key, finding: Option<Finding>) {
+        if let Some(record) = self.record(key) {
+            record.status =
+                finding.map_or(Status::Unproven, |finding| Status::Found { finding: finding.into(), is_shrunk: false });
+        }
+    }
+
+    pub fn improve(&mut self, id: &str, smaller: Finding) {
+        for record in &mut self.records {
+            if let Status::Found { finding, .. } = &mut record.status
+                && finding.id == id
+            {
+                **finding = smaller;
+                return;
+            }
+        }
+    }
+
+    /// Each with all the functions that it was met with.
+    pub fn findings(&self) -> impl Iterator<Item = (&Finding, &BTreeSet<String>)> {
+        self.records.iter().filter_map(|record| match &record.status {
+            Status::Found { finding, .. } => Some((&**finding, &record.functions)),
+            _ => None,
+        })
+    }
+
+    pub fn next(&mut self) -> Option<Job> {
+        let chores = self.records.iter().enumerate().filter_map(|(index, record)| Some((record.rank()?, index)));
+        let probes = self.open_probes.iter().enumerate();
+        let probe = probes.filter_map(|(index, &(subject, probe))| Some((self.rank(subject, probe)?, index))).min();
+        if let Some((_, index)) = chores.min().filter(|chore| probe.is_none_or(|probe| chore.0 <= probe.0)) {
+            return self.records[index].take_job();
+        }
+        let (subject, probe) = self.open_probes.remove(probe?.1);
+        *self.runs.entry(probe).or_default() += 1;
+        Some(Job::Probe(self.subjects[subject].clone(), probe))
+    }
+
+    /// None if the probe could find nothing new.
+    fn rank(&self, position: usize, probe: Probe) -> Option<usize> {
+        let (subject, plan) = (&self.subjects[position], probes::ALL.iter().find(|plan| plan.probe == probe)?);
+        if subject.is_void.load(Ordering::Relaxed) || plan.kinds.iter().all(|kind| self.has_in_hand(*kind)) {
+            return None;
+        }
+        let repeats = self.subjects[..position].iter().filter(|other| other.function == subject.function).count();
+        Some(plan.rarity * self.runs.get(&probe).unwrap_or(&0) + REPEATED_FUNCTION_RANK * repeats)
+    }
+
+    fn has_in_hand(&self, kind: Kind) -> bool {
+        self.records.iter().any(|record| record.key.kind == kind && !matches!(record.status, Status::Unproven))
+    }
+
+    fn record(&mut self, key: &Key) -> Option<&mut Record> {
+        self.records.iter_mut().find(|record| record.key.matches(key))
+    }
+}
+
+impl Record {
+    fn rank(&self) -> Option<usize> {
+        let rank = match self.status {
+            Status::Suspected(_) => 0,
+            Status::Found { is_shrunk: false, .. } => SHRINK_RANK,
+            _ => return None,
+        };
+        Some(rank + if self.severity == Severity::Note { NOTE_RANK } else { 0 })
+    }
+
+    fn take_job(&mut self) -> Option<Job> {
+        if let Status::Found { finding, is_shrunk } = &mut self.status {
+            *is_shrunk = true;
+            return Some(Job::Shrink(finding.clone()));
+        }
+        match std::mem::replace(&mut self.status, Status::Confirming) {
+            Status::Suspected(suspicion) => Some(Job::Confirm(suspicion)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Showing a symptom again from a fresh start.
+
+use sungari_model::{Action, Case, Finding, Probe, Scenario};
+
+use crate::lab::{Halt, Lab, Outcome, Way};
+use crate::passive;
+use crate::probes::Experiment;
+use crate::symptom::{Key, Symptom};
+
+/// A longer way is of no use to a person, and a later sighting may give a shorter one.
+const LONGEST_WAY: usize = 1500;
+
+pub struct Suspicion {
+    pub key: Key,
+    /// To the state in which the probe begins, the shortest first.
+    pub ways: Vec<Way>,
+    pub entry: Vec<Action>,
+    pub steps: Vec<Action>,
+    pub probe: Probe,
+}
+
+impl Suspicion {
+    /// Of a symptom that a passive rule saw at the end of `history`.
+    pub fn watched(symptom: &Symptom, short: Way, history: Vec<Action>) -> Self {
+        let mut ways = vec![short, Way::literal(history)];
+        // What only the wallet's preview has shown must be sent to count.
+        if symptom.is_hint && symptom.trace.is_some() {
+            for way in &mut ways {
+                let episode = way.trail.as_mut().and_then(|trail| trail.episodes.last_mut());
+                let last = episode.filter(|_| way.actions.is_empty()).map_or(&mut way.actions, |it| &mut it.actions);
+                forget_last_decisions(last);
+            }
+        }
+        Self { key: symptom.key.clone(), ways, entry: Vec::new(), steps: Vec::new(), probe: Probe::Watch }
+    }
+}
+
+fn forget_last_decisions(actions: &mut Vec<Action>) {
+    let Some(last) = actions.pop() else { return };
+    let start = actions.iter().rposition(|action| !action.is_preparation()).map_or(0, |index| index + 1);
+    let preparations = actions.split_off(start);
+    actions.extend(preparations.into_iter().filter(|action| !matches!(action, Action::Decide { .. })));
+    actions.push(last);
+}
+
+pub fn confirm(lab: &mut Lab, suspicion: &Suspicion) -> Outcome<Option<Finding>> {
+    lab.screenshots = Some(Vec::new());
+    for way in suspicion.ways.iter().filter(|way| way.actions.len() <= LONGEST_WAY) {
+        if let Some(finding) = attempt(lab, suspicion, way)? {
+            return Ok(Some(finding));
+        }
+    }
+    Ok(None)
+}
+
+pub fn rerun(lab: &mut Lab, key: &Key, case: &Case) -> Outcome<Option<Finding>> {
+    let Case { scenario, entry, steps, probe } = case.clone();
+    let suspicion = Suspicion { key: key.clone(), ways: Vec::new(), entry, steps, probe };
+    attempt(lab, &suspicion, &Way::literal(scenario.actions))
+}
+
+fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Finding>> {
+    lab.screenshots.iter_mut().for_each(Vec::clear);
+    let (actions, symptom) = match show(lab, suspicion, way) {
+        Ok(Some(shown)) => shown,
+        Ok(None) | Err(Halt::Void) => return Ok(None),
+        Err(halt) => return Err(halt),
+    };
+    let Suspicion { entry, steps, probe, .. } = suspicion;
+    let scenario = Scenario { actions, ..lab.stage.scenario() };
+    Ok(Some(Finding {
+        id: symptom.key.id(),
+        kind: symptom.key.kind,
+        severity: symptom.severity,
+        cause: symptom.key.cause,
+        title: symptom.title,
+        expected: symptom.expected,
+        happened: symptom.happened,
+        steps: symptom.steps,
+        also_in: Vec::new(),
+        case: Case { scenario, entry: entry.clone(), steps: steps.clone(), probe: *probe },
+        trace: symptom.trace,
+        error: symptom.error,
+        screenshots: lab.screenshots.clone().unwrap_or_default(),
+    }))
+}
+
+/// The symptom, with the actions of its case's scenario.
+fn show(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<(Vec<Action>, Symptom)>> {
+    let Suspicion { key, entry, steps, probe, .. } = suspicion;
+    lab.go(way)?;
+    let history = lab.history();
+    if *probe != Probe::Watch {
+        let baseline = Experiment::baseline(lab, steps)?;
+        let symptoms = Experiment::new(lab, baseline, entry, steps).run(*probe)?;
+        return Ok(symptoms.into_iter().find(|symptom| symptom.key.matches(key)).map(|symptom| (history, symptom)));
+    }
+    lab.photograph("after");
+    if let Some(symptom) = lab.sightings.iter().find(|symptom| !symptom.is_hint && symptom.key.matches(key)) {
+        return Ok(Some((symptom.steps.clone(), symptom.clone())));
+    }
+    Ok(passive::bear_out(lab, key)?.map(|symptom| (history, symptom)))
+}

@@ -1,0 +1,149 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail};
+use parking_lot::Mutex;
+use sungari_model::{Action, Case, Effect, Finding, Kind, Observation, Probe, Severity, Trail};
+use sungari_stage::{Checkpoint, Stage};
+
+use crate::agenda::{Agenda, Job, Subject};
+use crate::confirm::{self, Suspicion};
+use crate::judge::{Judge, Settings};
+use crate::lab::{Halt, Lab, Outcome, Way};
+use crate::probes::Experiment;
+use crate::symptom::{Key, Symptom};
+use crate::{passive, shrink};
+
+/// The judge of one run, which all its workers share. No lock is held while the page is at work.
+pub struct Oracles {
+    judge: Judge,
+    agenda: Mutex<Agenda>,
+    has_started: AtomicBool,
+}
+
+impl Oracles {
+    pub fn new(settings: Settings) -> Self {
+        Self { judge: Judge::new(settings), agenda: Mutex::default(), has_started: AtomicBool::new(false) }
+    }
+
+    /// Looks at what followed an action of the search. `trail` is a short way to here, which may not work.
+    pub fn watch(&self, observation: &Observation, stage: &mut Stage, trail: &dyn Fn() -> Trail) {
+        if observation.effect == Effect::TimedOut {
+            return;
+        }
+        let is_start = !self.has_started.swap(true, Ordering::Relaxed);
+        for symptom in passive::look(&self.judge, stage, observation, is_start) {
+            self.suspect(&symptom, || {
+                let short = Way { trail: Some(trail()), actions: Vec::new() };
+                Suspicion::watched(&symptom, short, stage.scenario().actions)
+            });
+        }
+    }
+
+    /// Takes the trail's last episode as a subject for the probes. `before` is where the episode before it ended.
+    pub fn offer(&self, function: String, trail: Trail, before: Checkpoint) {
+        if let Some(subject) = Subject::new(function, trail, before) {
+            self.agenda.lock().add(subject);
+        }
+    }
+
+    /// Does one confirmation, shrinking or probe, and returns false if there was none to do. `tally` hears of each
+    /// action, and returns false when the budget is spent.
+    pub fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> bool {
+        let Some(job) = self.agenda.lock().next() else { return false };
+        stage.set_trusted(!matches!(job, Job::Probe(..)));
+        let mut lab = Lab::new(&self.judge, stage, tally);
+        // A job that was cut short has nothing to say, and the search will meet a broken browser by itself.
+        match job {
+            Job::Probe(subject, probe) => drop(self.probe(&mut lab, &subject, probe)),
+            Job::Confirm(suspicion) => {
+                let finding = confirm::confirm(&mut lab, &suspicion).ok().flatten();
+                self.agenda.lock().settle(&suspicion.key, finding);
+            }
+            Job::Shrink(finding) => {
+                if let Ok(Some(smaller)) = shrink::shrink(&mut lab, &finding) {
+                    self.agenda.lock().improve(&finding.id, smaller);
+                }
+            }
+        }
+        stage.set_trusted(false);
+        true
+    }
+
+    /// The gravest first.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (finding, functions) in self.agenda.lock().findings() {
+            let own = finding.trace.as_ref().map(|trace| self.judge.name(trace));
+            let also_in = functions.iter().filter(|function| Some(*function) != own.as_ref()).cloned().collect();
+            findings.push(Finding { also_in, ..finding.clone() });
+        }
+        findings.sort_by(|one, other| (one.severity, one.kind, &one.id).cmp(&(other.severity, other.kind, &other.id)));
+        findings
+    }
+
+    /// How many errors and warnings have been found so far.
+    pub fn failures(&self) -> usize {
+        self.agenda.lock().findings().filter(|(finding, _)| finding.severity != Severity::Note).count()
+    }
+
+    /// Runs a case from a fresh start, and gives the finding of this kind and cause if it still shows.
+    pub fn replay(&self, stage: &mut Stage, kind: Kind, cause: &str, case: &Case) -> Result<Option<Finding>> {
+        stage.set_trusted(true);
+        let mut has_hung = false;
+        let mut tally = |observation: &Observation| {
+            has_hung |= observation.effect == Effect::TimedOut;
+            true
+        };
+        let key = Key { kind, cause: cause.to_owned() };
+        match confirm::rerun(&mut Lab::new(&self.judge, stage, &mut tally), &key, case) {
+            Err(Halt::Broken(error)) => Err(error),
+            Ok(Some(finding)) => Ok(Some(finding)),
+            _ if has_hung => bail!("the page hung or crashed before the scenario was over, so it proves nothing"),
+            _ => Ok(None),
+        }
+    }
+
+    fn probe(&self, lab: &mut Lab, subject: &Subject, probe: Probe) -> Outcome<()> {
+        let known = subject.baseline.lock().clone();
+        let baseline = match known {
+            Some(baseline) => baseline,
+            None => {
+                lab.restore(&subject.before)?;
+                lab.begin(&subject.episode, &subject.trail.reentry)?;
+                let baseline = Experiment::baseline(lab, &subject.steps);
+                baseline.inspect_err(|_| subject.is_void.store(true, Ordering::Relaxed))?
+            }
+        };
+        let (scenario, actions) = (baseline.scenario.clone(), lab.actions);
+        let mut experiment = Experiment::new(lab, baseline, &subject.trail.entry, &subject.steps);
+        let symptoms = experiment.run(probe);
+        *subject.baseline.lock() = Some(experiment.baseline);
+        if lab.actions == actions {
+            self.agenda.lock().refund(probe);
+        }
+
+        let short = |actions: &[Action]| Way { trail: Some(subject.trail.clone()), actions: actions.to_vec() };
+        for symptom in &lab.sightings {
+            let rest = symptom.steps.get(scenario.len()..).unwrap_or_default();
+            self.suspect(symptom, || Suspicion::watched(symptom, short(rest), symptom.steps.clone()));
+        }
+        for symptom in &symptoms? {
+            self.suspect(symptom, || Suspicion {
+                key: symptom.key.clone(),
+                ways: vec![short(&[]), Way::literal(scenario.clone())],
+                entry: subject.trail.entry.clone(),
+                steps: subject.steps.clone(),
+                probe,
+            });
+        }
+        Ok(())
+    }
+
+    fn suspect(&self, symptom: &Symptom, suspicion: impl FnOnce() -> Suspicion) {
+        let function = symptom.trace.as_ref().map(|trace| self.judge.name(trace));
+        if self.agenda.lock().sight(symptom, function) {
+            let suspicion = suspicion();
+            self.agenda.lock().suspect(suspicion);
+        }
+    }
+}
