@@ -101,6 +101,7 @@ impl Explorer<'_> {
         }
         if count > 0 {
             self.log(|| format!("the oracles took {count} actions"));
+            self.lent_actions += count;
             self.is_displaced = true;
         }
         self.check_budget().map(|()| count > 0)

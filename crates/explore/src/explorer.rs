@@ -45,6 +45,9 @@ pub struct Explorer<'a> {
     pub is_fresh: bool,
     /// Whether a transaction has been rejected since the page was loaded.
     pub was_rejected: bool,
+    /// How many actions this worker has made for itself, and for the critic.
+    pub own_actions: u64,
+    pub lent_actions: u64,
     /// Whether the critic has left the stage somewhere else than `here`.
     pub is_displaced: bool,
     /// The page's text after an approval that did not clear the way to this control.
@@ -89,6 +92,8 @@ impl<'a> Explorer<'a> {
             rows: Rows::default(),
             suggested: Vec::new(),
             was_rejected: false,
+            own_actions: 0,
+            lent_actions: 0,
             is_displaced: false,
             is_fresh: true,
             approved_at: None,
@@ -123,7 +128,7 @@ impl<'a> Explorer<'a> {
         let observation = self.stage.perform_screened(&action, screen);
         match action {
             Action::Reload | Action::Open { .. } => self.forget_page(),
-            Action::Click { .. } => self.is_fresh = false,
+            Action::Click { .. } => (self.is_fresh, self.rows.clicked_for) = (false, self.rows.wanted.clone()),
             _ => {}
         }
         let is_new = self.record(&observation, Some(&episode));
@@ -236,6 +241,7 @@ impl<'a> Explorer<'a> {
             return Err(Halt::Spent);
         }
         ledger.stats.actions += 1;
+        self.own_actions += 1;
         self.log(|| format!("{} {}", ledger.stats.actions, describe()));
         Ok(())
     }

@@ -27,6 +27,30 @@ pub struct Function {
     pub is_view: bool,
 }
 
+impl Function {
+    /// Whether it comes with a standard base contract. Few pages call these.
+    pub fn is_boilerplate(&self) -> bool {
+        const NAMES: [&str; 15] = [
+            "transfer",
+            "transferFrom",
+            "safeTransferFrom",
+            "safeBatchTransferFrom",
+            "approve",
+            "setApprovalForAll",
+            "permit",
+            "transferOwnership",
+            "renounceOwnership",
+            "upgradeTo",
+            "upgradeToAndCall",
+            "initialize",
+            "grantRole",
+            "revokeRole",
+            "renounceRole",
+        ];
+        NAMES.contains(&self.name.as_str())
+    }
+}
+
 impl Catalog {
     pub fn new(artifacts: Arc<Artifacts>, codes: Codes) -> Self {
         Self { artifacts, codes, functions: Mutex::default() }

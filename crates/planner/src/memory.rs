@@ -43,7 +43,7 @@ pub struct Memory {
 pub struct Site {
     pub at: Location,
     context: u32,
-    is_free: bool,
+    is_minor: bool,
     /// By `taken`.
     seen: [bool; 2],
     /// By `taken`: the rank of the best candidate so far. Zero if none is needed.
@@ -81,12 +81,13 @@ impl Memory {
     pub fn note(&mut self, parent: &Arc<Node>, made: &Move, trace: &Trace) -> bool {
         let template = &made.template;
         let (succeeded, is_free) = (trace.succeeded(), template.recipe.is_none());
+        let is_minor = is_free && template.function.is_boilerplate();
         let rank = if succeeded { SUCCEEDS } else { REVERTS };
         let (mut novelty, mut came_closer) = (None, false);
         // Sites that want this move as a witness, with whether it is their closest.
         let (mut watchers, mut wanted) = (Vec::new(), Vec::new());
         for (index, branch) in trace.branches.iter().enumerate() {
-            let Some(number) = self.site_number(branch, Arc::as_ptr(template).addr(), is_free) else { continue };
+            let Some(number) = self.site_number(branch, Arc::as_ptr(template).addr(), is_minor) else { continue };
             let (site, side) = (&mut self.sites[number], usize::from(branch.taken));
             if !site.seen[side] {
                 site.seen[side] = true;
@@ -155,14 +156,14 @@ impl Memory {
         }
     }
 
-    fn site_number(&mut self, branch: &Branch, template: usize, is_free: bool) -> Option<usize> {
+    fn site_number(&mut self, branch: &Branch, template: usize, is_minor: bool) -> Option<usize> {
         let key = (branch.at, branch.context, template);
         if let Some(&number) = self.site_numbers.get(&key) {
             return Some(number);
         }
         (self.sites.len() < MOST_SITES).then(|| {
             self.site_numbers.insert(key, self.sites.len());
-            self.sites.push(Site::new(branch, is_free));
+            self.sites.push(Site::new(branch, is_minor));
             self.sites.len() - 1
         })
     }
@@ -196,11 +197,11 @@ impl Memory {
 }
 
 impl Site {
-    fn new(branch: &Branch, is_free: bool) -> Self {
+    fn new(branch: &Branch, is_minor: bool) -> Self {
         Self {
             at: branch.at,
             context: branch.context,
-            is_free,
+            is_minor,
             seen: [false; 2],
             rank: [UNRANKED; 2],
             closest: None,
@@ -220,7 +221,7 @@ impl Site {
 
     /// Functions without a recipe get a quarter of the tries.
     fn work(&self) -> u32 {
-        (self.tries + 1).saturating_mul(if self.is_free { 4 } else { 1 })
+        (self.tries + 1).saturating_mul(if self.is_minor { 4 } else { 1 })
     }
 
     /// Returns whether the operands are notably closer than ever before.

@@ -88,7 +88,14 @@ impl Lab<'_> {
             _ if self.random.u8(..3) == 0 => knob.seen[0].clone(),
             // What a page supplies for a row is mostly its number.
             Domain::Number { least, most, .. } if knob.is_supplied && seen.word() < U256::from(64) => {
-                Datum::Word(I256::unchecked_from(self.random.u8(..5)).max(least).min(most).into_raw())
+                let highest = knob
+                    .seen
+                    .iter()
+                    .map(|datum| datum.word().saturating_to::<u8>())
+                    .max()
+                    .unwrap_or_default()
+                    .clamp(3, 64);
+                Datum::Word(I256::unchecked_from(self.random.u8(..=highest)).max(least).min(most).into_raw())
             }
             Domain::Number { least, most, unit } if !knob.is_supplied => {
                 Datum::Word(self.any_number(unit, most).max(least).min(most).into_raw())
@@ -99,9 +106,10 @@ impl Lab<'_> {
                 _ => self.any_account().into(),
             },
             Domain::Text { longest } if !knob.is_supplied && self.random.u8(..4) == 0 => {
-                let text = ["", "Sungari river", "A text that is too long to fit into one word of storage."]
-                    [self.random.usize(..3)];
-                text[..text.len().min(longest)].into()
+                // Longer texts begin with the default, which carries the tag that shows an injection.
+                let tail = ["", " river", " and too much more to fit into one word"][self.random.usize(..3)];
+                let text = if tail.is_empty() { Vec::new() } else { [knob.seen[0].bytes(), tail.as_bytes()].concat() };
+                if text.len() <= longest { Datum::Bytes(text.into()) } else { seen }
             }
             _ => seen,
         }

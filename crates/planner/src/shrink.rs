@@ -44,7 +44,7 @@ impl Lab<'_> {
         for index in 0..moves.len() {
             let made = moves[index].clone();
             let mut changes =
-                vec![(Handle::Delay, vec![Datum::Word(U256::ZERO)]), (Handle::Blocks, vec![Datum::Word(U256::ZERO)])];
+                vec![(Handle::Delay, shorter_delays(made.delay)), (Handle::Blocks, vec![Datum::Word(U256::ZERO)])];
             if index > 0 && made.template.sender.is_none() {
                 changes.push((Handle::Sender, vec![moves[index - 1].sender.into()]));
             }
@@ -116,4 +116,10 @@ fn rounded(datum: &Datum, domain: Domain) -> Vec<Datum> {
     let sizes = grains.flat_map(|grain| [size / grain * grain, size / grain * grain + grain]);
     let values = sizes.filter_map(|size| I256::checked_from_sign_and_abs(sign, size));
     values.filter(|value| (least..=most).contains(value)).map(|value| Datum::Word(value.into_raw())).collect()
+}
+
+/// No wait, or an hour, a day, a week, a month or a year.
+fn shorter_delays(delay: u64) -> Vec<Datum> {
+    let round = [0, 1, 24, 7 * 24, 31 * 24, 366 * 24].map(|hours| hours * 3600);
+    round.into_iter().filter(|&shorter| shorter < delay).map(|shorter| Datum::Word(U256::from(shorter))).collect()
 }

@@ -8,8 +8,9 @@ use sungari_model::{Comparison, Taint, Trace};
 use self::numbers::Reading;
 use crate::goal::Goal;
 use crate::handle::Handle;
-use crate::{Datum, Domain, Lab, Move, Node};
+use crate::{Datum, Domain, Formula, Lab, Move, Node};
 
+mod commitments;
 mod numbers;
 mod texts;
 
@@ -60,6 +61,9 @@ impl Lab<'_> {
         held: Option<Handle>,
     ) -> bool {
         let Some(branch) = goal.nearest(trace) else { return false };
+        if held.is_none() && self.open_commitment(parent, next, &branch.comparison, goal) {
+            return true;
+        }
         for handle in self.own_handles(next, branch.comparison.taint()) {
             if Some(handle) == held {
                 continue;
@@ -164,7 +168,11 @@ impl Lab<'_> {
         let mut moves = problem.moves.clone();
         problem.handle.set(&mut moves[0], value);
         let (last, earlier) = moves.split_last_mut()?;
-        let parent = self.run_all(problem.base, earlier, false)?;
+        // A commitment that has been rewritten must be opened anew.
+        let commits = earlier
+            .first()
+            .is_some_and(|made| made.template.formulas.iter().any(|formula| matches!(formula, Formula::Hash(_))));
+        let parent = self.run_all(problem.base, earlier, commits)?;
         let mut trace = self.trace(&parent, last);
         if problem.may_mend && problem.goal.nearest(&trace).is_none() {
             // Once is enough to get past a relation between fields, and each time costs a search of its own.

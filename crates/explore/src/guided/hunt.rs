@@ -21,9 +21,11 @@ impl Explorer<'_> {
         if guide.swept.insert((self.here, self.stage.wallet().account)) || is_later {
             self.act(AWAIT_POLL)?;
             self.sweep(false, is_found)?;
-            if !is_found(self) {
-                self.sweep(true, is_found)?;
-            }
+        }
+        // Many functions have no control at all, and a thorough sweep for each would leave no time for the others.
+        let is_hopeful = !self.suggested.is_empty() || !guide.hunted.insert(function.name.clone());
+        if !is_found(self) && is_hopeful && !function.is_boilerplate() {
+            self.sweep(true, is_found)?;
         }
         Ok(is_found(self))
     }

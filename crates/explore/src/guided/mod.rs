@@ -14,11 +14,14 @@ use sungari_planner::{Planner, Root};
 use crate::explorer::{Explorer, Flow, accept};
 use crate::page::Effort;
 
-/// The planner's calls before each proof, and before it is taken to have nothing.
-const SHORT_SEARCH: u64 = 4000;
+/// The planner's calls after a proof that got somewhere, after one that did not, and before it is taken to have nothing.
+const SHORT_SEARCH: u64 = 2500;
+const MIDDLE_SEARCH: u64 = 10_000;
 const LONG_SEARCH: u64 = 40_000;
-/// The oracles get about this many actions whenever no plan is left that would succeed.
-const CRITIC_TURN: u64 = 60;
+/// The actions that a worker has for itself before the oracles get as many as it does.
+const HEAD_START: u64 = 500;
+/// What the oracles get, in actions, each time that there is no plan.
+const CRITIC_TURN: u64 = 240;
 /// A run without a limit ends after this many rounds in a row that covered nothing new.
 const BARREN_ROUNDS: usize = 25;
 
@@ -28,6 +31,8 @@ pub struct Guide {
     simulator: Simulator,
     /// The waypoints that have been swept, each with the account.
     swept: BTreeSet<(usize, usize)>,
+    /// The names of the functions whose controls it has looked for.
+    hunted: BTreeSet<String>,
     /// The recipes that this worker has played as it found them.
     played: BTreeSet<usize>,
     /// How many of the forms that only sign it has followed up.
@@ -43,6 +48,7 @@ impl Explorer<'_> {
             planner,
             simulator: Simulator::new(&search.origin),
             swept: BTreeSet::new(),
+            hunted: BTreeSet::new(),
             played: BTreeSet::new(),
             relayed: 0,
         };
@@ -52,14 +58,22 @@ impl Explorer<'_> {
         if self.worker == 0 {
             self.play_opening(&mut guide)?;
         }
-        let mut barren = 0;
+        let (mut barren, mut calls) = (0, SHORT_SEARCH);
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
             let edges = search.ledger.lock().coverage.edges.len();
-            if !self.plan_and_prove(&mut guide, SHORT_SEARCH)? && !self.plan_and_prove(&mut guide, LONG_SEARCH)? {
-                let has_judged = self.hand_over(4 * CRITIC_TURN)?;
-                self.wander(&mut guide)?;
-                barren += usize::from(!has_judged);
-            }
+            calls = match self.plan_and_prove(&mut guide, calls)? {
+                Some(true) => SHORT_SEARCH,
+                Some(false) => {
+                    self.hand_over(self.own_actions.saturating_sub(HEAD_START + self.lent_actions))?;
+                    MIDDLE_SEARCH
+                }
+                None if calls < LONG_SEARCH => LONG_SEARCH,
+                None => {
+                    barren += usize::from(!self.hand_over(CRITIC_TURN)?);
+                    self.wander(&mut guide)?;
+                    LONG_SEARCH
+                }
+            };
             if search.ledger.lock().coverage.edges.len() > edges {
                 barren = 0;
             }
@@ -67,8 +81,8 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Returns whether there was a plan.
-    fn plan_and_prove(&mut self, guide: &mut Guide, calls: u64) -> Flow<bool> {
+    /// Returns whether the plan led to a new state, if there was a plan.
+    fn plan_and_prove(&mut self, guide: &mut Guide, calls: u64) -> Flow<Option<bool>> {
         self.inform(guide);
         // In slices, so that slow contracts cannot hold the run past its time.
         for _ in 0..calls.div_ceil(500) {
@@ -80,7 +94,7 @@ impl Explorer<'_> {
         let waiting =
             guide.planner.planned_edges().chain(plan.iter().filter(|plan| !plan.is_lead).map(|plan| plan.target));
         self.search.ledger.lock().planned.insert(self.worker, waiting.collect());
-        let Some(plan) = plan else { return Ok(false) };
+        let Some(plan) = plan else { return Ok(None) };
         let names =
             || plan.moves.iter().map(|planned| planned.template.function.name.as_str()).collect::<Vec<_>>().join(", ");
         self.log(|| {
@@ -98,10 +112,7 @@ impl Explorer<'_> {
         self.suggested.clear();
         self.survey()?;
         self.play_discoveries(guide)?;
-        if !plan.succeeds {
-            self.hand_over(CRITIC_TURN)?;
-        }
-        Ok(true)
+        Ok(Some(is_proved && plan.succeeds))
     }
 
     /// Hands the planner what any worker has learnt since it last looked.

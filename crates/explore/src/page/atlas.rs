@@ -26,6 +26,8 @@ pub struct Atlas {
     pub forgets_wallet: bool,
     /// Controls that disconnect, change the chain, blank the page or hang it.
     pub dead_ends: BTreeSet<Target>,
+    /// Controls that add a row of fields, each with how often it has been tried.
+    pub expanders: BTreeMap<Target, usize>,
     /// Controls after which the page has hung once.
     pub suspects: BTreeSet<Target>,
     /// The forms that only ask for a signature.
@@ -46,6 +48,8 @@ pub struct View {
     /// The families of all that it has ever shown, and of what it showed at first.
     pub controls: BTreeSet<Target>,
     pub first_controls: BTreeSet<Target>,
+    /// Those of the first that were disabled.
+    disabled: BTreeSet<Target>,
     pub open_tabs: Vec<Target>,
     /// The fields that came with it.
     pub fields: Vec<Arc<Field>>,
@@ -104,7 +108,6 @@ impl Atlas {
             let is_together = field.control().is_none() || other.group == control.group;
             (is_together && other.is_in_margin == control.is_in_margin).then(|| closeness(other, control))
         };
-        let is_tabs = |field: &Field| field.spot().is_some_and(|spot| spot.control.target.role == "tab");
         // A button that sets a mode is often nearer to the trigger than the amount that it goes with.
         let typed = fields.iter().filter(|field| field.control().is_some()).filter_map(|field| shared(field));
         let least = match control.group {
@@ -112,7 +115,7 @@ impl Atlas {
             None => typed.max().filter(|most| most + REACH >= control.path.len()),
         };
         let least = least.unwrap_or(control.path.len().saturating_sub(2));
-        fields.iter().filter(|field| shared(field) >= Some(least) || is_tabs(field)).cloned().collect()
+        fields.iter().filter(|field| shared(field) >= Some(least)).cloned().collect()
     }
 
     pub fn key(control: &Control, page: &Page, fields: &[Arc<Field>]) -> Key {
@@ -165,11 +168,13 @@ impl Atlas {
         let mut fields = self.fields(page);
         fields.retain(|field| field.spot().is_some_and(|spot| !is_known(&family(&spot.control))));
         let first_controls = controls.clone();
+        let disabled = page.controls.iter().filter(|control| !control.enabled).map(family).collect();
         self.views.push(View {
             way,
             route,
             controls,
             first_controls,
+            disabled,
             open_tabs,
             fields,
             confirmer: None,
@@ -219,9 +224,24 @@ impl Atlas {
             view.controls.contains(&own)
                 && (control.is_in_margin || (is_in_section(view) && has_all_fields(view) && has_no_others(view)))
         };
-        let number = self.views.iter().position(is_home).unwrap_or(likest);
+        // What enabled it may have been a step on the way to the view that the page is in now.
+        let was_off = |view: &View| control.enabled && view.disabled.contains(&own);
+        let number = self.views.iter().position(|view| is_home(view) && !was_off(view)).unwrap_or(likest);
         self.views[number].controls.insert(own);
         number
+    }
+
+    /// The ways to the other views that have had a control.
+    pub fn other_ways_to(&self, control: &Control, page: &Page) -> Vec<Vec<Step>> {
+        let (own, current) = (family(control), self.recognise(page));
+        let is_plain =
+            |view: &View| view.way.iter().all(|step| matches!(step, Step::Click(spot) if family(&spot.control) != own));
+        let others = self
+            .views
+            .iter()
+            .enumerate()
+            .filter(|&(number, view)| Some(number) != current && view.controls.contains(&own) && is_plain(view));
+        others.map(|(_, view)| view.way.clone()).take(2).collect()
     }
 
     pub fn note_revealed(&mut self, revealer: &Target, before: &Page, after: &Page) {
@@ -236,8 +256,7 @@ impl Atlas {
     /// A usable control whose click leads towards one of `wanted`, in at most two clicks.
     pub fn next_towards(&self, mut wanted: Vec<Target>, page: &Page, spent: &[Target]) -> Option<Target> {
         for _ in 0..2 {
-            let revealers =
-                wanted.iter().filter_map(|target| self.revealers.get(&Target { index: 0, ..target.clone() })).flatten();
+            let revealers = wanted.iter().filter_map(|target| self.revealers.get(target)).flatten();
             // A wizard's "Back" may be due more than once.
             let is_fresh = |target: &&Target| {
                 spent.iter().filter(|used| used == target).count() < 3 && !self.dead_ends.contains(target)

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use sungari_model::{Action, Control, Observation, Page};
+use sungari_model::{Action, Control, ControlKind, Observation, Page};
 use sungari_stage::Screen;
 
 use super::spot::family;
@@ -29,6 +29,8 @@ pub enum Effort {
 pub struct Rows {
     /// Ids and addresses, in lower case, that the right row may show in its link or its label.
     pub wanted: Vec<String>,
+    /// What was wanted at the last click, which may have opened a row's dialog.
+    pub clicked_for: Vec<String>,
     /// Whether to take any row if none shows them, and not the one that was seen.
     pub is_roaming: bool,
 }
@@ -50,6 +52,8 @@ enum Reach {
     Arrived(Option<Box<Control>>),
     /// The page shows another view than the next control's.
     Lost,
+    /// The form holds more than it should, which only a reload is sure to undo.
+    Cluttered,
     Missing,
     Disabled,
 }
@@ -124,7 +128,7 @@ impl Explorer<'_> {
         let mut reach = self.follow(&mut form, effort)?;
         let wants_reload = match reach {
             Reach::Arrived(_) => false,
-            Reach::Lost => true,
+            Reach::Lost | Reach::Cluttered => true,
             Reach::Missing | Reach::Disabled => effort == Effort::Full,
         };
         if wants_reload && !(self.is_fresh && self.search.atlas.lock().is_home(self.stage.page())) {
@@ -171,6 +175,7 @@ impl Explorer<'_> {
             };
             let control = match self.await_usable(&spot, effort)? {
                 Reach::Arrived(Some(control)) => control,
+                Reach::Missing if let Some(control) = self.stand_in(form, position, &spot)? => Box::new(control),
                 short => return Ok((position, short)),
             };
             let page = self.page();
@@ -186,11 +191,44 @@ impl Explorer<'_> {
                 }
             }
             if position == form.steps.len() {
+                // Rows that another form has added would go into the call.
+                let is_extra = |other: &Control| family(other).index > 0 && !spot.scene.contains(&family(other));
+                let can_grow =
+                    self.search.atlas.lock().expanders.keys().any(|expander| page.control(expander).is_some());
+                if can_grow && page.controls.iter().any(is_extra) {
+                    return Ok((0, Reach::Cluttered));
+                }
                 return Ok((position, Reach::Arrived(Some(control))));
             }
             self.click(&control)?;
         }
         Ok((start, Reach::Missing))
+    }
+
+    /// For a click whose control is absent: the same link in another list, or another control that has led to the next
+    /// step, as "Edit" opens the dialog that "Add" did.
+    fn stand_in(&mut self, form: &Form, position: usize, spot: &Spot) -> Flow<Option<Control>> {
+        if spot.control.kind == ControlKind::Link {
+            let ways = self.search.atlas.lock().other_ways_to(&spot.control, self.stage.page());
+            let in_hand = self.in_hand.clone();
+            for way in ways {
+                self.visit(&way)?;
+                self.in_hand.clone_from(&in_hand);
+                let page = self.page();
+                if let Some(link) = self.choose_row(spot, &page) {
+                    return Ok(Some(link.clone()));
+                }
+            }
+            return Ok(None);
+        }
+        let Some(later) = form.steps.get(position + 1..) else { return Ok(None) };
+        let next = later.iter().find_map(Step::spot).unwrap_or(&form.trigger);
+        let page = self.stage.page();
+        let revealer = self.search.atlas.lock().next_towards(vec![family(&next.control)], page, &[]);
+        Ok(revealer
+            .and_then(|target| page.control(&target))
+            .filter(|control| control.kind == ControlKind::Button)
+            .cloned())
     }
 
     /// The latest step that is there, and before which nothing needs doing.
@@ -208,12 +246,22 @@ impl Explorer<'_> {
                 Some(Step::Set(field, _)) => field.is_shown(page),
                 _ => spot_at(start).find(page).is_some(),
             };
-            let leads_here = match &form.steps[start - 1] {
-                Step::Click(click) => self.shows_effect(click, spot_at(start)),
-                Step::Open(url) => page.url.ends_with(url.as_str()),
-                Step::Set(..) => false,
+            // A link leads to the same place from anywhere.
+            let is_link = |spot: &Spot| {
+                spot.control.kind == ControlKind::Link
+                    && (self.rows.wanted.is_empty() || spot.kin(page).any(|link| self.rows.shown_in(&link.value)))
             };
-            is_there && leads_here && self.is_in_section_of(spot_at(start)) && (0..start).all(is_done)
+            let only_links_before = form.steps[..start].iter().all(|step| matches!(step, Step::Click(spot) if spot.control.kind == ControlKind::Link || spot.control.is_in_margin));
+            let leads_here = (only_links_before && is_link(spot_at(start)))
+                || match &form.steps[start - 1] {
+                    Step::Click(click) => self.shows_effect(click, spot_at(start)),
+                    Step::Open(url) => page.url.ends_with(url.as_str()),
+                    Step::Set(..) => false,
+                };
+            // On the right route, the way back to an earlier step is shorter than the way in.
+            let is_on_route =
+                matches!(&form.steps[start - 1], Step::Click(link) if route(&link.url) != route(&spot_at(start).url));
+            (is_there || is_on_route) && leads_here && self.is_in_section_of(spot_at(start)) && (0..start).all(is_done)
         };
         (1..=form.steps.len()).rfind(may_start).unwrap_or_default()
     }
@@ -236,15 +284,15 @@ impl Explorer<'_> {
             brought.iter().filter(|&&target| page.controls.iter().any(|control| family(control) == *target)).count();
         let is_open_tab = next.open_tabs.contains(&click.control.target);
         // A row's dialog looks the same for every row.
-        let is_for_any_row = click.row.is_none() && self.rows.wanted.is_empty();
-        is_open_tab || (is_for_any_row && present > 0 && present * 3 >= brought.len())
+        let is_right_row = click.row.is_none() && self.rows.wanted == self.rows.clicked_for;
+        is_open_tab || (is_right_row && present > 0 && present * 3 >= brought.len())
     }
 
     /// The same field or button may stand on several routes and in several tabs.
     fn is_in_section_of(&self, spot: &Spot) -> bool {
         let page = self.stage.page();
         let is_open = |tab| page.control(tab).is_none_or(|tab| tab.value == "true");
-        let is_everywhere = spot.control.is_in_margin || spot.control.kind == sungari_model::ControlKind::Link;
+        let is_everywhere = spot.control.is_in_margin || spot.control.kind == ControlKind::Link;
         is_everywhere
             || (route(&spot.url) == route(&page.url)
                 && (spot.control.target.role == "tab" || spot.open_tabs.iter().all(is_open)))
@@ -278,10 +326,8 @@ impl Explorer<'_> {
         if spot.row.is_some() || kin.is_empty() || !is_list {
             return Some(own);
         }
-        let wanted = kin
-            .iter()
-            .copied()
-            .find(|control| control.kind == sungari_model::ControlKind::Link && self.rows.shown_in(&control.value));
+        let wanted =
+            kin.iter().copied().find(|control| control.kind == ControlKind::Link && self.rows.shown_in(&control.value));
         wanted.or_else(|| match own.enabled {
             _ if self.rows.is_roaming => self.random.choice(kin),
             true => Some(own),

@@ -17,4 +17,4 @@ pub use drive::{AWAIT_POLL, Effort, Rows, Submission};
 pub use field::Field;
 pub use form::{Form, Step};
 pub use menu::{Menu, Picking};
-pub use spot::{Spot, closeness, route};
+pub use spot::{Spot, closeness, family, is_way_out, route};

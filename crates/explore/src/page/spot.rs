@@ -107,12 +107,21 @@ pub fn family(control: &Control) -> Target {
         _ if control.kind.is_field() && has_id(control) => String::new(),
         _ => control.target.name.clone(),
     };
-    Target { name, index: 0, ..control.target.clone() }
+    // A form with one more row of fields is another view.
+    let index = if control.kind.is_field() { control.target.index.min(3) } else { 0 };
+    Target { name, index, ..control.target.clone() }
 }
 
 pub fn open_tabs(page: &Page) -> Vec<Target> {
     let open = page.controls.iter().filter(|control| control.target.role == "tab" && control.value == "true");
     open.map(|control| control.target.clone()).collect()
+}
+
+/// Only the order of tries depends on these words.
+pub fn is_way_out(control: &Control) -> bool {
+    const WORDS: [&str; 11] =
+        ["close", "cancel", "back", "previous", "dismiss", "not now", "disconnect", "log out", "×", "✕", "x"];
+    WORDS.contains(&control.label.to_lowercase().trim_start_matches(['←', '‹', ' ']))
 }
 
 /// Whether a field is identified by an id of its own, so that its label may change.

@@ -3,7 +3,7 @@
 use sungari_model::{Action, Control, ControlKind, Page, Target};
 
 use super::spot::family;
-use super::{Atlas, Spot, Verdict, route};
+use super::{Atlas, Spot, Verdict, is_way_out, route};
 use crate::explorer::{Explorer, Flow};
 
 const MOST_MOVES: usize = 5;
@@ -104,13 +104,14 @@ impl Explorer<'_> {
         };
         let may_lead_back = |control: &&Control| match atlas.verdict(&Atlas::key(control, page, &fields)) {
             Some(Verdict::Calls) => false,
+            _ if is_way_out(control) && !control.is_in_margin => true,
             Some(Verdict::Silent) if was_beside(control) => true,
             _ => page.controls.len() <= NOTICE_SIZE,
         };
         let is_free = |control: &&Control| {
             control.enabled
                 && control.kind == ControlKind::Button
-                && !spent.contains(&control.target)
+                && (is_way_out(control) || !spent.contains(&control.target))
                 && !atlas.dead_ends.contains(&control.target)
         };
         page.controls.iter().filter(is_free).filter(may_lead_back).find(|control| !self.avoids(control))

@@ -110,6 +110,7 @@ impl Book {
                     || (own.control.target.role == "generic" && own.control.path.len() == other.control.path.len())
                     || own.control.path == other.control.path && crate::page::values::is_ours(&own.control.target.name);
                 is_same_contract
+                    && own.open_tabs == other.open_tabs
                     && is_same_trigger
                     && *recipe.function == *function
                     && recipe.layout == *layout

@@ -11,7 +11,7 @@ use super::source::Spelling;
 use super::{Recipe, Sample, Source};
 use crate::page::{Field, Form, number};
 
-const MOST_SEEN: usize = 6;
+const MOST_SEEN: usize = 12;
 /// Keeps products of a number and its factor far from overflow.
 const LARGEST_EXPONENT: usize = 42;
 
@@ -73,7 +73,17 @@ impl Recipe {
         };
         // A new template makes the planner start over, which a few more sample values are not worth.
         let domains = |template: &Template| {
-            template.knobs.iter().map(|knob| (knob.domain, knob.seen[0].clone())).collect::<Vec<_>>()
+            template
+                .knobs
+                .iter()
+                .map(|knob| {
+                    (
+                        knob.domain,
+                        knob.seen[0].clone(),
+                        knob.is_supplied.then(|| knob.seen.iter().map(|datum| datum.word().bit_len().min(8)).max()),
+                    )
+                })
+                .collect::<Vec<_>>()
         };
         let is_same = |old: &Template| {
             (&old.formulas, domains(old), old.sender) == (&template.formulas, domains(&template), template.sender)

@@ -87,7 +87,7 @@ impl Explorer<'_> {
         drop(book);
         let has_input = first.len() > 1 || !first[0].word().is_zero();
         for (position, slot) in slots.iter().enumerate().filter(|(_, slot)| has_input && !slot.field.is_discrete()) {
-            if !self.claim(recipe, &slot.key, "", 1) {
+            if !self.claim(recipe, &slot.key, "", 1) || self.is_known_field(recipe, slot) {
                 continue;
             }
             let is_free_text =
@@ -98,6 +98,21 @@ impl Explorer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the first sample shows where a number or an address goes, and another row or variant has had the probes.
+    fn is_known_field(&self, recipe: usize, slot: &Slot) -> bool {
+        let book = self.search.book.lock();
+        let is_its_kin = |key: &String| key.starts_with(&slot.field.family());
+        let has_had_probes = |other: &Recipe| {
+            other.probes.keys().any(|(key, _)| is_its_kin(key) && (other.number != recipe || *key != slot.key))
+        };
+        let is_explained =
+            Sort::of_text(&slot.default) != Sort::Text && book[recipe].exact_fields().contains(&slot.key);
+        let is_in_list = book[recipe].layout.leaves.iter().any(|leaf| leaf.path.contains('['));
+        is_explained
+            && is_in_list
+            && book.iter().any(|other| other.function == book[recipe].function && has_had_probes(other))
     }
 
     /// Free text that the page lets through with the inert tag keeps it from now on.

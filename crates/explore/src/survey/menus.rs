@@ -36,14 +36,15 @@ impl Explorer<'_> {
     /// Returns whether the clicked control was one of a group on the page: it is marked now, and the view has stayed.
     pub(super) fn note_choice(&mut self, control: &Control, before: &Page, observation: &Observation) -> Flow<bool> {
         let after = &*observation.page;
-        let Some(marked) =
-            at_place(control, after).filter(|_| control.kind == ControlKind::Button && observation.dialogs.is_empty())
-        else {
+        let Some(marked) = at_place(control, after).filter(|_| {
+            control.kind == ControlKind::Button && control.target.role != "tab" && observation.dialogs.is_empty()
+        }) else {
             return Ok(false);
         };
         let group: Vec<_> = peers(control, before, 2).collect();
         let is_elsewhere = |other: &&&Control| !group.iter().any(|member| member.path == other.path);
-        let keeps_view = revealed(after, before).iter().filter(is_elsewhere).count() == 0;
+        let brings_field = revealed(before, after).iter().any(|new| new.kind.is_field());
+        let keeps_view = !brings_field && revealed(after, before).iter().filter(is_elsewhere).count() == 0;
         let keeps_fields = before
             .controls
             .iter()

@@ -10,19 +10,18 @@ mod trial;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
+use std::{slice, thread};
 
 use sungari_model::{Control, ControlKind, Page};
 
 use crate::explorer::{Explorer, Flow};
-use crate::page::{Atlas, Field, Form, Key, Spot, Step, Verdict, closeness};
+use crate::page::{Atlas, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out};
 
 /// A page that keeps making new controls must not hold the survey for ever.
 const MOST_TRIES: usize = 400;
-/// Only the order of tries depends on these.
-const LEAVING_WORDS: [&str; 9] =
-    ["close", "cancel", "back", "previous", "dismiss", "not now", "disconnect", "log out", "×"];
+
+const MOST_ADDED_ROWS: usize = 2;
 
 /// A control that has been seen and not tried.
 pub struct Lead {
@@ -128,10 +127,21 @@ impl Explorer<'_> {
     fn fill_view(&mut self) -> Flow {
         let page = self.page();
         let mut fields = self.search.atlas.lock().fields(&page);
-        fields.retain(|field| matches!(field.kind(), ControlKind::Text | ControlKind::Number));
+        let is_beside_disabled = |field: &Arc<Field>| {
+            page.controls
+                .iter()
+                .any(|button| !button.enabled && !Atlas::near(button, slice::from_ref(field)).is_empty())
+        };
+        fields.retain(|field| match &**field {
+            Field::Menu(menu) => menu.opener().is_none() && menu.options.len() > 1,
+            _ if field.kind() == ControlKind::Checkbox => is_beside_disabled(field),
+            _ => matches!(field.kind(), ControlKind::Text | ControlKind::Number),
+        });
         for (position, field) in fields.iter().enumerate().take(12) {
-            let text = self.text_for(field, position);
-            if field.number(&text).is_some() {
+            let text =
+                if field.kind() == ControlKind::Checkbox { "true".into() } else { self.text_for(field, position) };
+            // Words may be a search, which would hide rows.
+            if field.is_discrete() || field.number(&text).is_some() {
                 self.set(field, &text)?;
             }
         }
@@ -152,6 +162,12 @@ impl Explorer<'_> {
                 .iter()
                 .any(|other| other.kind == ControlKind::Button && closeness(other, field) + 3 >= field.path.len())
         };
+        // A row's link may show in several lists, and any of them is a way to its page.
+        if let Some(view) = atlas.recognise(&page) {
+            atlas.views[view]
+                .controls
+                .extend(page.controls.iter().filter(|control| control.kind == ControlKind::Link).map(family));
+        }
         let mut new = Vec::new();
         for control in &page.controls {
             let is_trigger = !control.kind.is_field()
@@ -163,6 +179,7 @@ impl Explorer<'_> {
                 || is_current
                 || menu_parts.contains(&control)
                 || atlas.dead_ends.contains(&control.target)
+                || atlas.expanders.get(&control.target).is_some_and(|&tries| tries >= MOST_ADDED_ROWS)
                 || self.avoids(control)
             {
                 continue;
@@ -200,15 +217,9 @@ fn lateness(control: &Control) -> u8 {
         "combobox" => 0,
         "tab" => 5,
         _ if control.kind == ControlKind::Link => 6,
-        _ if is_leaving(control) => 4,
+        _ if is_way_out(control) => 4,
         _ if control.is_in_margin => 3,
         _ if !control.enabled => 2,
         _ => 1,
     }
-}
-
-fn is_leaving(control: &Control) -> bool {
-    let label = control.label.to_lowercase();
-    LEAVING_WORDS.iter().any(|word| label.trim_start_matches(['←', '‹', ' ']) == *word)
-        || matches!(label.as_str(), "✕" | "x")
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use sungari_model::{Control, ControlKind, DialogKind, Observation, Page};
 
-use super::{Lead, is_leaving};
+use super::Lead;
 use crate::explorer::{Explorer, Flow, reject};
-use crate::page::{Atlas, Effort, Field, Form, Spot, Step, Submission, Verdict, closeness, route};
+use crate::page::{Atlas, Effort, Field, Form, Spot, Step, Submission, Verdict, closeness, is_way_out, route};
 
 /// Ways longer than this many clicks are mostly circles.
 const LONGEST_WAY: usize = 10;
@@ -68,7 +68,7 @@ impl Explorer<'_> {
     fn fill_near(&mut self, mut form: Form) -> Flow<Form> {
         let (control, fields) = (form.trigger.control.clone(), self.search.atlas.lock().fields(self.stage.page()));
         let mut near = Atlas::near(&control, &fields);
-        near.retain(|field| !self.is_taken(field, &control) && !is_leaving(&control));
+        near.retain(|field| !self.is_taken(field, &control) && !is_way_out(&control));
         // A slider beside an amount mostly just sets that amount.
         near.sort_by_key(|field| field.kind() == ControlKind::Slider);
         let mut filled: Vec<(Arc<Field>, String)> = Vec::new();
@@ -126,6 +126,11 @@ impl Explorer<'_> {
         }
         let mut atlas = self.search.atlas.lock();
         atlas.note_revealed(&control.target, before, after);
+        if came.iter().any(|new| new.kind.is_field() && new.target.index > 0)
+            && after.control(&control.target).is_some()
+        {
+            *atlas.expanders.entry(control.target.clone()).or_default() += 1;
+        }
         if is_signed {
             atlas.signers.push(form.clone());
         }
@@ -134,7 +139,7 @@ impl Explorer<'_> {
         if came.is_empty() && gone.is_empty() && !has_moved && !tabs_differ() {
             return Ok(if is_signed { Verdict::Moves } else { Verdict::Silent });
         }
-        if after.control(&control.target).is_none() && !is_leaving(control) && control.group.is_some() && !has_moved {
+        if after.control(&control.target).is_none() && !is_way_out(control) && control.group.is_some() && !has_moved {
             atlas.views[lead.view].confirmer = Some(form.trigger.clone());
         }
 
@@ -143,7 +148,9 @@ impl Explorer<'_> {
         let is_needed = is_signed
             || !before.usable(&control.target)
             || !lead.spot.control.enabled
-            || came.iter().any(|new| new.kind.is_field() && new.group.is_some() && new.group == control.group);
+            || came.iter().any(|new| {
+                new.kind.is_field() && new.group == control.group && (new.group.is_some() || new.target.index > 0)
+            });
         let known = atlas.views[lead.view].way.len();
         let mut position = 0;
         way.retain(|step| {

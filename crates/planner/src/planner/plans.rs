@@ -152,6 +152,7 @@ fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
     let subject = subject(candidate);
     let failures = proofs.failures.get(&subject).copied().unwrap_or_default();
     let penalty = match subject {
+        Subject::Function(..) if candidate.witness.made.template.function.is_boilerplate() => REVERT_PENALTY,
         Subject::Function(..) => LEAD_PENALTY,
         Subject::Edge(_) if candidate.rank == REVERTS => REVERT_PENALTY,
         Subject::Edge(_) => 0,

@@ -1,5 +1,7 @@
 //! Guesses the text that a comparison asks for.
 
+use std::iter;
+
 use alloy_primitives::{B256, Bytes, U256};
 
 use super::{Problem, REACH};
@@ -18,7 +20,8 @@ impl Lab<'_> {
             if other == U256::from(current.len()) && operand < U256::from(2048) {
                 let length = operand.to::<usize>();
                 texts.extend(
-                    [length, length + 1, length.saturating_sub(1)].map(|length| Bytes::from(vec![b'w'; length])),
+                    [length, length + 1, length.saturating_sub(1)]
+                        .map(|length| current.iter().copied().chain(iter::repeat(b'w')).take(length).collect()),
                 );
             }
         }
