@@ -43,6 +43,8 @@ pub struct Explorer<'a> {
     pub suggested: Vec<String>,
     /// Whether nothing has been clicked since the page was loaded.
     pub is_fresh: bool,
+    /// Whether a signature has been handed on, and no field has changed since.
+    pub is_signature_fresh: bool,
     /// Whether a transaction has been rejected since the page was loaded.
     pub was_rejected: bool,
     /// How many actions this worker has made for itself, and for the critic.
@@ -91,6 +93,7 @@ impl<'a> Explorer<'a> {
             in_hand: None,
             rows: Rows::default(),
             suggested: Vec::new(),
+            is_signature_fresh: false,
             was_rejected: false,
             own_actions: 0,
             lent_actions: 0,
@@ -248,6 +251,7 @@ impl<'a> Explorer<'a> {
 
     fn forget_page(&mut self) {
         self.given.clear();
+        self.is_signature_fresh = false;
         (self.is_fresh, self.was_rejected, self.is_displaced) = (true, false, false);
     }
 

@@ -119,7 +119,7 @@ impl<'a> Lab<'a> {
     pub(crate) fn run(&mut self, parent: &Arc<Node>, next: &Move, keep: bool) -> Run {
         let (time, block_number) = (parent.time_of(next), parent.block_number + 1 + next.blocks);
         // A plan cannot sign, so a signature that the page supplies counts as the sender's.
-        let setting = Setting { time, block_number, signer: Some(next.sender) };
+        let setting = Setting { time, block_number, signer: next.signer.or(Some(next.sender)) };
         let simulation = self.simulate(&parent.state, &next.call(time), setting);
         let is_novel = self.memory.as_mut().is_some_and(|memory| memory.note(parent, next, &simulation.trace));
         if !simulation.trace.succeeded() || !(keep || is_novel) {

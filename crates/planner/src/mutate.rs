@@ -43,7 +43,15 @@ impl Lab<'_> {
         let values = template.knobs.iter().map(|knob| self.any_value(node, knob)).collect();
         let delay = if self.random.u8(..12) == 0 { DELAYS[self.random.usize(..DELAYS.len())] } else { 0 };
         let to = self.any_target(node, template);
-        Move { template: template.clone(), values, sender: template.sender.unwrap_or(sender), to, delay, blocks: 0 }
+        Move {
+            template: template.clone(),
+            values,
+            sender: template.sender.unwrap_or(sender),
+            to,
+            signer: None,
+            delay,
+            blocks: 0,
+        }
     }
 
     pub(crate) fn any_target(&mut self, node: &Node, template: &Template) -> Option<Address> {

@@ -32,6 +32,8 @@ pub struct Move {
     pub template: Arc<Template>,
     pub values: Vec<Datum>,
     pub sender: Address,
+    /// Who signed what the call carries, if not the sender.
+    pub signer: Option<Address>,
     pub to: Option<Address>,
     /// Seconds to let pass first.
     pub delay: u64,

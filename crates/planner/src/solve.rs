@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
 use sungari_model::{Comparison, Taint, Trace};
 
 use self::numbers::Reading;
@@ -61,6 +61,9 @@ impl Lab<'_> {
         held: Option<Handle>,
     ) -> bool {
         let Some(branch) = goal.nearest(trace) else { return false };
+        if self.change_signer(parent, next, trace, &branch.comparison, goal) {
+            return true;
+        }
         if held.is_none() && self.open_commitment(parent, next, &branch.comparison, goal) {
             return true;
         }
@@ -103,6 +106,36 @@ impl Lab<'_> {
                 return;
             }
         }
+    }
+
+    /// Where the recovered signer is compared with an account, lets that account sign.
+    fn change_signer(
+        &mut self,
+        parent: &Arc<Node>,
+        next: &mut Move,
+        trace: &Trace,
+        comparison: &Comparison,
+        goal: Goal,
+    ) -> bool {
+        const RECOVER: Address = Address::with_last_byte(1);
+        if !trace.frames.iter().any(|frame| frame.address == RECOVER) {
+            return false;
+        }
+        // It may also be looked up in a mapping of those who may sign.
+        let named = |account: &Address| [comparison.left, comparison.right].contains(&Datum::from(*account).word());
+        let mut others: Vec<_> = self
+            .world
+            .accounts
+            .iter()
+            .copied()
+            .filter(|&account| account != next.signer.unwrap_or(next.sender))
+            .collect();
+        others.sort_by_key(|account| !named(account));
+        let signed = |signer| Move { signer: Some(signer).filter(|&signer| signer != next.sender), ..next.clone() };
+        let meets =
+            |guess: &Move| goal.nearest(&self.trace(parent, guess)).is_some_and(|branch| branch.taken == goal.taken);
+        let found = others.into_iter().map(signed).find(meets);
+        found.map(|found| *next = found).is_some()
     }
 
     /// In the order to try them: what a person types, then time, then what the page supplies, then the account.

@@ -110,7 +110,15 @@ impl Template {
     /// The move with every knob at its default.
     pub fn plain(self: &Arc<Self>, sender: Address) -> Move {
         let values = self.knobs.iter().map(|knob| knob.seen[0].clone()).collect();
-        Move { template: self.clone(), values, sender: self.sender.unwrap_or(sender), to: self.to, delay: 0, blocks: 0 }
+        Move {
+            template: self.clone(),
+            values,
+            sender: self.sender.unwrap_or(sender),
+            to: self.to,
+            signer: None,
+            delay: 0,
+            blocks: 0,
+        }
     }
 }
 

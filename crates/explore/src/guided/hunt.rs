@@ -16,6 +16,19 @@ impl Explorer<'_> {
                 recipe.function == *function && (recipe.family.is_some() || recipe.samples[0].call.to == wanted.to)
             })
         };
+        if let Some(signer) = wanted.signer {
+            // The control that submits a signature shows only once there is one.
+            self.switch_account(signer)?;
+            self.sweep(false, |_| false)?;
+            let signings = self.search.atlas.lock().signings.len();
+            guide.relayed = signings;
+            for number in 0..signings {
+                if !is_found(self) {
+                    self.relay_signature(guide, number)?;
+                }
+            }
+            return Ok(is_found(self));
+        }
         let is_later = self.stage.time() > self.waypoint(self.here).time + 600;
         self.suggested = amounts(wanted);
         if guide.swept.insert((self.here, self.stage.wallet().account)) || is_later {

@@ -35,7 +35,9 @@ pub struct Guide {
     hunted: BTreeSet<String>,
     /// The recipes that this worker has played as it found them.
     played: BTreeSet<usize>,
-    /// How many of the forms that only sign it has followed up.
+    /// The recipe at which the last proof failed.
+    culprit: Option<usize>,
+    /// How many of the ways that end in a signature it has followed up.
     relayed: usize,
 }
 
@@ -50,6 +52,7 @@ impl Explorer<'_> {
             swept: BTreeSet::new(),
             hunted: BTreeSet::new(),
             played: BTreeSet::new(),
+            culprit: None,
             relayed: 0,
         };
         self.offer_words(&mut guide);
@@ -107,7 +110,7 @@ impl Explorer<'_> {
         });
         let is_proved = self.prove(guide, &plan)?;
         self.log(|| format!("the plan {}", if is_proved { "held" } else { "failed" }));
-        guide.planner.report(&plan, is_proved);
+        guide.planner.report(&plan, is_proved, guide.culprit.take());
         self.rows.wanted.clear();
         self.suggested.clear();
         self.survey()?;
@@ -178,7 +181,11 @@ impl Explorer<'_> {
                 let is_thorough = self.random.u8(..3) == 0;
                 self.sweep(is_thorough, |_| false)?;
             }
-            self.relay_signature(guide)?;
+            let signings = self.search.atlas.lock().signings.len();
+            if round == 1 && signings > 0 {
+                let number = self.random.usize(..signings);
+                self.relay_signature(guide, number)?;
+            }
             for _ in 0..4 {
                 self.play_any_recipe()?;
             }

@@ -1,14 +1,15 @@
 //! Before any planning, does what a new user would: each thing that works, with the same amounts. That carries the
 //! survey through flows such as faucet, approval, swap, whose later buttons show only after the earlier ones.
 
+use std::sync::Arc;
+
 use sungari_chain::State;
-use sungari_model::Call;
+use sungari_model::{Action, Call, ControlKind};
 use sungari_planner::{Lab, is_approval};
 
 use super::Guide;
 use crate::explorer::{Explorer, Flow, accept};
-use crate::page::{Effort, Form, Submission};
-use crate::recipes::Recipe;
+use crate::page::{AWAIT_POLL, Effort, Spot, Step};
 
 impl Explorer<'_> {
     pub(super) fn play_opening(&mut self, guide: &mut Guide) -> Flow {
@@ -37,41 +38,47 @@ impl Explorer<'_> {
             }
             self.survey()?;
         }
-        Ok(guide.played.len() > count)
+        let has_played = guide.played.len() > count;
+        if guide.relayed < self.search.atlas.lock().signings.len() {
+            guide.relayed += 1;
+            self.relay_signature(guide, guide.relayed - 1)?;
+        }
+        Ok(has_played)
     }
 
-    /// Signs what a form only has signed, and then looks, as each account, for a control that submits it.
-    pub(super) fn relay_signature(&mut self, guide: &mut Guide) -> Flow {
-        let signers = self.search.atlas.lock().signers.clone();
-        let Some(form) = signers.get(guide.relayed % signers.len().max(1)) else { return Ok(()) };
-        guide.relayed += 1;
-        if !matches!(self.submit(form, Effort::Approving, &mut accept)?, Submission::Clicked { .. }) {
+    /// Signs where the page only asks for a signature, and then looks as each account for a control that submits it.
+    pub(super) fn relay_signature(&mut self, guide: &mut Guide, number: usize) -> Flow {
+        let Some(signing) = self.search.atlas.lock().signings.get(number).cloned() else { return Ok(()) };
+        let (signer, here) = (self.stage.wallet().account, self.here);
+        let mut way = [&[Step::Account(signer)], &signing[..]].concat();
+        if !self.visit(&way)? {
             return Ok(());
         }
         // The signature may be in a link to hand on.
         let page = self.page();
-        if let Some(link) = page.controls.iter().find(|control| control.value.len() > page.url.len() + 128) {
+        if let Some(link) = page
+            .controls
+            .iter()
+            .find(|control| control.kind == ControlKind::Link && control.value.len() > page.url.len() + 120)
+        {
+            way.push(Step::Click(Arc::new(Spot::new(link, &page))));
             self.click(link)?;
         }
-        let first = self.random.usize(..self.accounts().len());
-        for &account in self.accounts().iter().cycle().skip(first).take(self.accounts().len()) {
-            self.switch_account(account)?;
+        let signed_page = self.page();
+        self.drop_anchor();
+        for account in (0..self.accounts().len()).filter(|&account| account != signer) {
+            self.switch_account(self.accounts()[account])?;
+            self.act(AWAIT_POLL)?;
+            self.search.atlas.lock().add_view([&way[..], &[Step::Account(account)]].concat(), self.stage.page());
+            self.is_signature_fresh = true;
             self.survey()?;
-            // A trigger that is there now is played without its way, which would sign anew as this account.
-            let book = self.search.book.lock();
-            let takes_signature = |recipe: &&Recipe| {
-                recipe.samples[0].data.iter().any(|datum| datum.bytes().len() >= 64 || datum.word().bit_len() > 200)
-            };
-            let triggers: Vec<_> = book
-                .iter()
-                .filter(takes_signature)
-                .map(|recipe| recipe.form.trigger.clone())
-                .filter(|trigger| trigger.find(self.stage.page()).is_some())
-                .collect();
-            drop(book);
-            for trigger in triggers {
-                self.submit(&Form { steps: Vec::new(), trigger }, Effort::Approving, &mut accept)?;
+            // A page may also keep the signature, for any account to submit from a list.
+            self.sweep(false, |explorer| explorer.here != here)?;
+            if self.play_discoveries(guide)? || self.here != here {
+                break;
             }
+            self.act(Action::Open { url: signed_page.url.clone() })?;
+            self.reconnect()?;
         }
         Ok(())
     }

@@ -39,11 +39,13 @@ impl Explorer<'_> {
             let Some(recipe) = moves[0].template.recipe else { return self.hunt(guide, &moves[0]) };
             let start = self.stage.time();
             if self.play(guide, recipe, &moves, plan)? {
+                guide.planner.trust(recipe);
                 moves.remove(0);
                 self.rows.wanted.clear();
                 self.notice();
                 continue;
             }
+            guide.culprit = Some(recipe).filter(|_| moves.len() > 1 || plan.succeeds);
             // The clicks may have taken the time past a narrow window, which the next try finds again.
             let is_late =
                 self.stage.time() > start && self.adapt(guide, &moves, plan).is_some_and(|again| again[0].delay > 0);
@@ -81,7 +83,11 @@ impl Explorer<'_> {
     /// Makes the first of the moves, and returns whether that worked.
     fn play(&mut self, guide: &mut Guide, recipe: usize, moves: &[Move], plan: &Plan) -> Flow<bool> {
         let planned = &moves[0];
-        let form = self.search.book.lock()[recipe].form_for(planned);
+        let index = |address| self.accounts().iter().position(|&account| account == address).unwrap_or_default();
+        let form = self.search.book.lock()[recipe]
+            .form_for(planned)
+            .signed_by(index(planned.signer.unwrap_or(planned.sender)), index(planned.sender));
+        self.is_signature_fresh = false;
         let mut outcome = self.try_move(guide, &form, moves, plan, Effort::Approving)?;
         if outcome != Try::Done {
             for token in self.missing_approvals(guide, planned) {

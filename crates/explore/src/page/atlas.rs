@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sungari_model::{Control, ControlKind, Page, Target};
 
 use super::spot::{family, open_tabs, scene};
-use super::{Field, Form, Menu, Picking, Spot, Step, closeness, route};
+use super::{Field, Menu, Picking, Spot, Step, closeness, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
@@ -30,10 +30,11 @@ pub struct Atlas {
     pub expanders: BTreeMap<Target, usize>,
     /// Controls after which the page has hung once.
     pub suspects: BTreeSet<Target>,
-    /// The forms that only ask for a signature.
-    pub signers: Vec<Form>,
-    /// By family of fields: what it held when first seen, and a text that it has accepted.
+    /// The ways that end in a signature and no transaction.
+    pub signings: Vec<Vec<Step>>,
+    /// What each family of fields held when first seen.
     pub initial: BTreeMap<String, String>,
+    /// A text that each field has accepted.
     pub accepted: BTreeMap<String, String>,
     /// The families of fields that are no input of a form: filters, and those that follow another field.
     pub bystanders: BTreeSet<String>,
@@ -207,26 +208,26 @@ impl Atlas {
             .recognise(page)
             .or_else(|| self.add_view(vec![Step::Open(page.url.clone())], page))
             .unwrap_or_default();
-        let (own, shown) = (family(control), scene(page));
+        let (own, here) = (family(control), &self.views[likest]);
+        let near: Vec<_> =
+            Self::near(control, &self.fields(page)).iter().filter_map(|field| field.control().map(family)).collect();
+        let goes_anywhere = control.kind == ControlKind::Link || control.target.role == "tab";
         // The same button may stand in several tabs, or on each step of a wizard.
-        let has_all_fields = |view: &View| {
-            page.controls
-                .iter()
-                .filter(|other| other.kind.is_field())
-                .all(|field| view.controls.contains(&family(field)))
-        };
-        let has_no_others = |view: &View| {
-            view.fields.iter().filter_map(|field| field.spot()).all(|field| shown.contains(&family(&field.control)))
-        };
-        let is_in_section =
-            |view: &View| view.route == self.views[likest].route && view.open_tabs == self.views[likest].open_tabs;
-        let is_home = |view: &View| {
-            view.controls.contains(&own)
-                && (control.is_in_margin || (is_in_section(view) && has_all_fields(view) && has_no_others(view)))
+        let is_beside_same = |view: &View| {
+            let own_fields = view.fields.iter().filter_map(|field| field.control());
+            let is_absent = |field: &Control| !page.controls.iter().any(|other| family(other) == family(field));
+            view.open_tabs == here.open_tabs
+                && near.iter().all(|field| view.controls.contains(field))
+                && !own_fields.into_iter().any(is_absent)
         };
         // What enabled it may have been a step on the way to the view that the page is in now.
-        let was_off = |view: &View| control.enabled && view.disabled.contains(&own);
-        let number = self.views.iter().position(|view| is_home(view) && !was_off(view)).unwrap_or(likest);
+        let was_off = |view: &View| control.enabled && view.disabled.contains(&own) && near.is_empty();
+        let is_home = |view: &View| {
+            control.is_in_margin
+                || (view.route == here.route && (goes_anywhere || (is_beside_same(view) && !was_off(view))))
+        };
+        let homes = self.views.iter().enumerate().filter(|(_, view)| view.controls.contains(&own) && is_home(view));
+        let number = homes.min_by_key(|(_, view)| view.way.len()).map_or(likest, |(number, _)| number);
         self.views[number].controls.insert(own);
         number
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sungari_model::{Action, Control, ControlKind, Observation, Page};
 use sungari_stage::Screen;
 
-use super::spot::family;
+use super::spot::{family, is_row_name};
 use super::{Field, Form, Spot, Step, route};
 use crate::explorer::{Explorer, Flow};
 
@@ -113,6 +113,9 @@ impl Explorer<'_> {
                 self.click(&control)
             }
             Some((Step::Open(url), _)) => self.open(url).map(|()| true),
+            Some((Step::Account(account), steps)) => {
+                Ok(self.visit(steps)? && self.switch_account(self.accounts()[*account]).map(|()| true)?)
+            }
             Some((Step::Set(..), _)) => Ok(false),
         }
     }
@@ -163,6 +166,10 @@ impl Explorer<'_> {
                     self.open(&url)?;
                     continue;
                 }
+                Some(Step::Account(account)) => {
+                    self.switch_account(self.accounts()[account])?;
+                    continue;
+                }
                 Some(Step::Set(field, text)) => {
                     let is_astray = field.spot().is_some_and(|spot| !self.is_in_section_of(spot));
                     if is_astray || !self.set(&field, &text)? {
@@ -179,8 +186,10 @@ impl Explorer<'_> {
                 short => return Ok((position, short)),
             };
             let page = self.page();
-            if let Some(row) =
-                spot.kin(&page).position(|other| *other == *control).filter(|_| control.target != spot.control.target)
+            if let Some(row) = spot
+                .kin(&page)
+                .position(|other| *other == *control)
+                .filter(|_| control.target != spot.control.target && spot.row.is_none())
             {
                 *form = form.in_row(position, row, &page);
                 self.in_hand = Some(form.clone());
@@ -236,9 +245,12 @@ impl Explorer<'_> {
         let page = self.stage.page();
         let spot_at = |position: usize| form.steps[position..].iter().find_map(Step::spot).unwrap_or(&form.trigger);
         let is_done = |position: usize| match &form.steps[position] {
-            Step::Set(field, text) if field.spot().is_some() => {
-                !field.is_shown(page) && self.remembered(field) == Some(text)
+            Step::Set(field, text) if field.spot().is_some() && !field.is_shown(page) => {
+                self.remembered(field) == Some(text)
             }
+            // What has been signed stays signed, unless another text is wanted.
+            Step::Set(field, text) if self.is_signature_fresh => self.remembered(field) == Some(text),
+            Step::Set(field, _) => field.spot().is_none(),
             _ => true,
         };
         let may_start = |&start: &usize| {
@@ -256,6 +268,9 @@ impl Explorer<'_> {
                 || match &form.steps[start - 1] {
                     Step::Click(click) => self.shows_effect(click, spot_at(start)),
                     Step::Open(url) => page.url.ends_with(url.as_str()),
+                    Step::Account(account) => {
+                        start > 1 && self.stage.wallet().account == *account && self.is_signature_fresh
+                    }
                     Step::Set(..) => false,
                 };
             // On the right route, the way back to an earlier step is shorter than the way in.
@@ -271,7 +286,7 @@ impl Explorer<'_> {
         let page = self.stage.page();
         if route(&click.url) != route(&next.url) {
             // A row's own page is not another row's.
-            let has_id = route(&page.url).contains('#') || page.url.contains('?');
+            let has_id = route(&page.url).contains('#');
             let is_right_row = match self.rows.wanted.is_empty() {
                 _ if click.row.is_some() => click.control.value == page.url,
                 true => !self.rows.is_roaming,
@@ -322,7 +337,7 @@ impl Explorer<'_> {
         let own = spot.find(page)?;
         let kin: Vec<_> = spot.kin(page).filter(|control| control.enabled).collect();
         // Alike cells and mode switches are told apart only by their place.
-        let is_list = own.target.role != "generic" || own.target.name.contains('#');
+        let is_list = own.target.role != "generic" || is_row_name(own);
         if spot.row.is_some() || kin.is_empty() || !is_list {
             return Some(own);
         }

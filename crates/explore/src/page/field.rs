@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 use sungari_model::{Action, Control, ControlKind, Page, Target};
 use url::{Position, Url};
 
-use super::spot::family;
+use super::spot::{OWN_PARAMETER, family};
 use super::{Menu, Picking, Spot, number};
 
 /// Anything by which a person gives the page a value. Every value is text.
@@ -58,6 +58,11 @@ impl Field {
         }
     }
 
+    /// Its identity, the row included.
+    pub fn identity(&self) -> String {
+        format!("{} {}", self.family(), self.spot().map_or(0, |spot| spot.control.target.index))
+    }
+
     pub fn label(&self) -> String {
         match self {
             Self::Menu(menu) if menu.opener().is_none() => {
@@ -102,8 +107,12 @@ impl Field {
     /// The URL from its path on, with one parameter set, or left out if `text` is empty.
     pub fn with_parameter(url: &str, name: &str, text: &str) -> String {
         let Ok(mut url) = Url::parse(url) else { return String::new() };
-        let others: Vec<_> = url.query_pairs().into_owned().filter(|(other, _)| other != name).collect();
-        url.query_pairs_mut().clear().extend_pairs(others).extend_pairs((!text.is_empty()).then_some((name, text)));
+        let others: Vec<_> =
+            url.query_pairs().into_owned().filter(|(other, _)| other != name && other != OWN_PARAMETER).collect();
+        url.query_pairs_mut()
+            .clear()
+            .extend_pairs(others)
+            .extend_pairs([(name, text), (OWN_PARAMETER, name)].into_iter().filter(|_| !text.is_empty()));
         // A router that lives in the fragment reads its query from there.
         if let Some(path) = url
             .fragment()

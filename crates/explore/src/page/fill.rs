@@ -20,18 +20,18 @@ impl Explorer<'_> {
             Field::Prompt { .. } => true,
         };
         if is_set {
-            self.given.insert(memory_key(field), text.to_owned());
+            self.given.insert(field.identity(), text.to_owned());
         }
         Ok(is_set)
     }
 
     /// What a field was last given, since the page was loaded or a transaction may have cleared it.
     pub fn remembered(&self, field: &Field) -> Option<&str> {
-        self.given.get(&memory_key(field)).map(String::as_str)
+        self.given.get(&field.identity()).map(String::as_str)
     }
 
     pub fn remember(&mut self, field: &Field, text: String) {
-        self.given.insert(memory_key(field), text);
+        self.given.insert(field.identity(), text);
     }
 
     fn set_input(&mut self, spot: &Spot, text: &str) -> Flow<bool> {
@@ -47,6 +47,7 @@ impl Explorer<'_> {
         if control.kind == ControlKind::Select && !control.options.iter().any(|option| option == text) {
             return Ok(false);
         }
+        self.is_signature_fresh = false;
         Ok(self.act(Field::action_on(control, text))?.effect == Effect::Done)
     }
 
@@ -95,8 +96,4 @@ impl Explorer<'_> {
     pub fn click(&mut self, control: &Control) -> Flow<bool> {
         Ok(self.act(Action::Click { target: control.target.clone() })?.effect == Effect::Done)
     }
-}
-
-fn memory_key(field: &Field) -> String {
-    format!("{} {}", field.family(), field.spot().map_or(0, |spot| spot.control.target.index))
 }

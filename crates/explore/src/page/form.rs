@@ -15,6 +15,8 @@ pub struct Form {
 #[derive(Clone, Debug)]
 pub enum Step {
     Open(String),
+    /// Switches to this account. Of two on a way, the first signs what the second submits.
+    Account(usize),
     Click(Arc<Spot>),
     Set(Arc<Field>, String),
 }
@@ -39,7 +41,28 @@ impl Form {
     /// Names a field within this form. The field of a repeated row has one name in all rows.
     pub fn key(&self, field: &Field) -> String {
         let index = field.spot().map_or(0, |spot| spot.control.target.index);
-        format!("{}\n{}", field.family(), if index == self.trigger.control.target.index { 0 } else { index })
+        let is_the_rows = index == self.trigger.control.target.index && self.is_sole(field);
+        format!("{}\n{}", field.family(), if is_the_rows { 0 } else { index })
+    }
+
+    /// The same form, signed by one account and submitted by another, if it hands a signature on.
+    pub fn signed_by(&self, signer: usize, sender: usize) -> Self {
+        let mut form = self.clone();
+        let accounts = form
+            .steps
+            .iter_mut()
+            .filter_map(|step| if let Step::Account(account) = step { Some(account) } else { None });
+        accounts.zip([signer, sender]).for_each(|(old, new)| *old = new);
+        form
+    }
+
+    /// Whether the form has no field of this one's family in another row.
+    fn is_sole(&self, field: &Field) -> bool {
+        let Some(own) = field.control() else { return true };
+        !self
+            .fields()
+            .filter_map(|(other, _)| other.control())
+            .any(|other| other.target.is_sibling_of(&own.target) && other.target != own.target)
     }
 
     pub fn texts(&self) -> BTreeMap<String, String> {
@@ -86,6 +109,7 @@ impl Form {
             if let Step::Set(field, _) = step
                 && let Field::Input(own) = &**field
                 && own.control.target.index == old.control.target.index
+                && self.is_sole(field)
                 && let Some(moved) = own.kin(page).max_by_key(|other| closeness(other, control))
             {
                 *field = Arc::new(Field::Input(Spot { control: moved.clone(), ..own.clone() }));
@@ -129,7 +153,7 @@ impl Form {
 impl Step {
     pub fn spot(&self) -> Option<&Spot> {
         match self {
-            Self::Open(_) => None,
+            Self::Open(_) | Self::Account(_) => None,
             Self::Click(spot) => Some(spot),
             Self::Set(field, _) => field.spot(),
         }
@@ -138,6 +162,7 @@ impl Step {
     fn actions(&self) -> Vec<Action> {
         match self {
             Self::Open(url) => vec![Action::Open { url: url.clone() }],
+            Self::Account(account) => vec![Action::SwitchAccount { account: *account }],
             Self::Click(spot) => vec![Action::Click { target: spot.control.target.clone() }],
             Self::Set(field, text) => field.actions(text),
         }

@@ -4,6 +4,9 @@ use std::sync::Arc;
 use sungari_model::{Control, ControlKind, Page, Target};
 use url::Url;
 
+/// Names the parameter that the search itself has put into a URL, so that the route stays the same.
+pub const OWN_PARAMETER: &str = "sungari";
+
 /// A control as it was seen, and what was around it.
 #[derive(Clone, Debug)]
 pub struct Spot {
@@ -66,7 +69,7 @@ impl Spot {
 
     /// Whether the control's name looks like a row's content, which another row may stand in for.
     fn is_row(&self, page: &Page) -> bool {
-        self.control.target.name.contains('#') && route(&page.url) == route(&self.url)
+        is_row_name(&self.control) && route(&page.url) == route(&self.url)
     }
 }
 
@@ -75,25 +78,33 @@ pub fn closeness(first: &Control, second: &Control) -> usize {
     first.path.iter().zip(&second.path).take_while(|(first, second)| first == second).count()
 }
 
-/// The part of a URL that selects a view, with ids masked: `/pool/#`.
+/// The part of a URL that selects a view, with ids masked: `/pool/#?tab=stake`.
 pub fn route(url: &str) -> String {
     let Ok(url) = Url::parse(url) else { return String::new() };
     let fragment = url.fragment().filter(|fragment| fragment.starts_with(['/', '!'])).unwrap_or_default();
-    let parts = url.path().split('/').chain(fragment.split('?').next().unwrap_or_default().split('/'));
-    let mask = |part: &str| {
-        if part.starts_with(|letter: char| letter.is_ascii_digit()) { "/#".into() } else { format!("/{part}") }
+    let (inner_path, inner_query) = fragment.split_once('?').unwrap_or((fragment, ""));
+    let is_id = |part: &str| {
+        part.starts_with(|letter: char| letter.is_ascii_digit()) || part.len() > 32 || super::values::is_ours(part)
     };
-    parts.filter(|part| !part.is_empty() && *part != "index.html").map(mask).collect()
+    let mask = |part: &str| if is_id(part) { "#".to_owned() } else { part.to_owned() };
+    let parts =
+        url.path().split('/').chain(inner_path.split('/')).filter(|part| !part.is_empty() && *part != "index.html");
+    let mut route: String = parts.map(|part| format!("/{}", mask(part))).collect();
+    let pairs: Vec<_> = url.query_pairs().chain(url::form_urlencoded::parse(inner_query.as_bytes())).collect();
+    let is_ours =
+        |name: &str| name == OWN_PARAMETER || pairs.iter().any(|(mark, own)| mark == OWN_PARAMETER && own == name);
+    // A referral link leads to the same view.
+    for (name, value) in pairs.iter().filter(|(name, _)| !is_ours(name) && !name.starts_with("ref")) {
+        route += &format!("?{name}={}", mask(value));
+    }
+    route
 }
 
-/// A link's destination with its ids masked, and with the names of its parameters.
+/// A link's destination with its ids masked.
 pub fn link_family(link: &Control) -> String {
-    let (address, fragment) = link.value.split_once('#').unwrap_or((&link.value, ""));
-    let query =
-        [address, fragment].into_iter().filter_map(|part| part.split_once('?')).flat_map(|(_, query)| query.split('&'));
-    let names: Vec<_> = query.filter_map(|pair| pair.split('=').next()).collect();
-    let anchor = if fragment.starts_with(['/', '!']) { "" } else { fragment };
-    format!("{} {} {}", route(&link.value), names.join("&"), anchor.replace(char::is_numeric, ""))
+    let anchor =
+        link.value.split_once('#').map(|(_, fragment)| fragment).filter(|fragment| !fragment.starts_with(['/', '!']));
+    format!("{} {}", route(&link.value), anchor.unwrap_or_default().replace(char::is_numeric, ""))
 }
 
 pub fn scene(page: &Page) -> BTreeSet<Target> {
@@ -127,6 +138,10 @@ pub fn is_way_out(control: &Control) -> bool {
 /// Whether a field is identified by an id of its own, so that its label may change.
 fn has_id(field: &Control) -> bool {
     field.target.within.strip_prefix('#').is_some_and(|id| field.hints.words.rsplit(' ').next() == Some(id))
+}
+
+pub fn is_row_name(control: &Control) -> bool {
+    control.target.name.contains('#') || super::values::is_ours(&control.target.name)
 }
 
 fn is_alike(first: &Control, second: &Control) -> bool {

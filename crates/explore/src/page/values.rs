@@ -252,7 +252,8 @@ impl Context<'_> {
 
 /// Whether a word is one that we type.
 pub fn is_ours(word: &str) -> bool {
-    WORDS.iter().any(|ours| word.contains(ours))
+    let word = word.to_lowercase();
+    WORDS.iter().any(|ours| word.contains(&ours.to_lowercase()))
 }
 
 /// What a line might ask to have typed: anything in quotes, and words in capitals.

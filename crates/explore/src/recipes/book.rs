@@ -110,7 +110,7 @@ impl Book {
                     || (own.control.target.role == "generic" && own.control.path.len() == other.control.path.len())
                     || own.control.path == other.control.path && crate::page::values::is_ours(&own.control.target.name);
                 is_same_contract
-                    && own.open_tabs == other.open_tabs
+                    && (own.open_tabs == other.open_tabs || recipe.keeps_constants(sample))
                     && is_same_trigger
                     && *recipe.function == *function
                     && recipe.layout == *layout
@@ -236,7 +236,7 @@ impl Explorer<'_> {
         if !numbers.is_empty() {
             let mut atlas = search.atlas.lock();
             for (field, text) in form.fields() {
-                atlas.accepted.entry(field.family()).or_insert_with(|| text.to_owned());
+                atlas.accepted.entry(field.identity()).or_insert_with(|| text.to_owned());
             }
         }
         numbers

@@ -124,6 +124,7 @@ impl Recipe {
             values,
             sender: sample.call.from,
             to: sample.call.to,
+            signer: None,
             delay: 0,
             blocks: 0,
         })

@@ -98,6 +98,13 @@ impl Recipe {
         })
     }
 
+    pub fn keeps_constants(&self, sample: &Sample) -> bool {
+        self.sources
+            .iter()
+            .zip(&sample.data)
+            .all(|(source, datum)| !matches!(source, Source::Constant(own) if own != datum))
+    }
+
     pub fn add(&mut self, sample: Sample) {
         let is_known = |known: &Sample| {
             (&known.texts, &known.data, known.call.from, known.call.to)

@@ -19,7 +19,7 @@ impl Explorer<'_> {
     /// Changes one field at a time. A complaint that is new means that an earlier check has passed, so that change stays.
     pub(super) fn coax(&mut self, first: Form, submission: Submission) -> Flow<(Form, Submission)> {
         let mut complaint = self.complaint(&submission);
-        let families: Vec<_> = self.open_fields(&first).iter().map(|(field, _)| field.family()).collect();
+        let families: Vec<_> = self.open_fields(&first).iter().map(|(field, _)| field.identity()).collect();
         let mut tries = self.tries_for(&first, &families, &submission, &complaint);
         let is_thorough = tries > TRIES_IN_SILENCE + self.suggested.len();
         let mut heard = BTreeSet::from([complaint.clone()]);

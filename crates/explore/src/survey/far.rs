@@ -121,7 +121,7 @@ impl Explorer<'_> {
             for field in view
                 .fields
                 .iter()
-                .filter(|field| !atlas.accepted.contains_key(&field.family()) || view.confirmer.is_some())
+                .filter(|field| !atlas.accepted.contains_key(&field.identity()) || view.confirmer.is_some())
             {
                 let held = match &**field {
                     Field::Menu(menu) => menu

@@ -32,7 +32,7 @@ impl Explorer<'_> {
         let is_telling = |text: &String| {
             !text.is_empty() && (field.is_discrete() || field.number(text).is_none_or(|value| !value.is_zero()))
         };
-        let accepted = self.search.atlas.lock().accepted.get(&field.family()).cloned();
+        let accepted = self.search.atlas.lock().accepted.get(&field.identity()).cloned();
         // A date that was good once may lie in the past by now.
         let accepted = accepted.filter(|_| !field.is_discrete() && !field.is_date());
         accepted

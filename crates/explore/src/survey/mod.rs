@@ -97,7 +97,10 @@ impl Explorer<'_> {
             let atlas = self.search.atlas.lock();
             let view = &atlas.views[number];
             // What lies behind a form or in a dialog changes little, and has been found by its opener's key if it has.
-            let is_deep = view.way.iter().any(|step| matches!(step, Step::Set(..))) && !is_thorough;
+            let is_deep = view.way.iter().any(|step| {
+                matches!(step, Step::Account(_))
+                    || (matches!(step, Step::Set(..)) && !is_thorough && view.way.len() > 3)
+            });
             let way = (!view.is_minor && !is_deep && !visited.contains(&number)).then(|| view.way.clone());
             drop(atlas);
             let Some(way) = way.filter(|_| !is_done(self)) else { continue };

@@ -131,40 +131,37 @@ impl Explorer<'_> {
         {
             *atlas.expanders.entry(control.target.clone()).or_default() += 1;
         }
-        if is_signed {
-            atlas.signers.push(form.clone());
-        }
         let tabs_differ =
-            || after.control(&control.target).is_some_and(|tab| tab.target.role == "tab" && tab.value != control.value);
-        if came.is_empty() && gone.is_empty() && !has_moved && !tabs_differ() {
-            return Ok(if is_signed { Verdict::Moves } else { Verdict::Silent });
+            after.control(&control.target).is_some_and(|tab| tab.target.role == "tab" && tab.value != control.value);
+        if came.is_empty() && gone.is_empty() && !has_moved && !tabs_differ && !is_signed {
+            return Ok(Verdict::Silent);
         }
         if after.control(&control.target).is_none() && !is_way_out(control) && control.group.is_some() && !has_moved {
             atlas.views[lead.view].confirmer = Some(form.trigger.clone());
         }
 
-        // Fields that the click left on the page, and that it did not need, are not part of the way.
-        let mut way = form.steps.clone();
-        let is_needed = is_signed
-            || !before.usable(&control.target)
-            || !lead.spot.control.enabled
-            || came.iter().any(|new| {
-                new.kind.is_field() && new.group == control.group && (new.group.is_some() || new.target.index > 0)
-            });
+        // A button goes with the fields above it. A switch or a link does not, and may even clear them.
         let known = atlas.views[lead.view].way.len();
-        let mut position = 0;
-        way.retain(|step| {
-            position += 1;
-            position <= known
-                || is_needed
-                || !matches!(step, Step::Set(field, _) if field.is_shown(after) || has_moved && control.group.is_none())
-        });
+        let is_fed = |step: &Step| {
+            control.target.role == "button"
+                && (!lead.spot.control.enabled || step.spot().is_none_or(|field| field.control.path < control.path))
+        };
+        let mut way: Vec<_> = form
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|&(position, step)| position < known || is_fed(step))
+            .map(|(_, step)| step.clone())
+            .collect();
         way.push(Step::Click(form.trigger.clone()));
         let clicks = || way.iter().filter(|step| matches!(step, Step::Click(_))).filter_map(Step::spot);
         if clicks().count() > LONGEST_WAY
             || clicks().filter(|spot| spot.control.target == control.target).count() > MOST_REPEATS
         {
             return Ok(Verdict::Moves);
+        }
+        if is_signed && !way.iter().any(|step| matches!(step, Step::Account(_))) {
+            atlas.signings.push(way.clone());
         }
         // A count that goes up on a link, as on a cart's, says where the click has put something.
         let counts = |link: &&Control| {

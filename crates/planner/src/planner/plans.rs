@@ -16,6 +16,8 @@ const RESTORE_COST: usize = 3;
 const REVERT_PENALTY: usize = 60;
 const LEAD_PENALTY: usize = 6;
 const FAILURE_PENALTY: usize = 50;
+/// The same for each proof in a row that has failed at one of its recipes.
+const DOUBT_PENALTY: usize = 12;
 const MOST_FAILURES: usize = 4;
 
 #[derive(Clone)]
@@ -42,6 +44,8 @@ enum Subject {
 pub struct Proofs {
     failures: HashMap<Subject, usize>,
     claimed: HashSet<Subject>,
+    /// How many proofs in a row have failed at each recipe.
+    doubts: HashMap<usize, usize>,
 }
 
 impl Proofs {
@@ -70,17 +74,25 @@ impl Planner {
     }
 
     /// Says how a plan went in the browser. After a failure, the search looks for another way.
-    pub fn report(&mut self, plan: &Plan, proved: bool) {
+    pub fn report(&mut self, plan: &Plan, proved: bool, culprit: Option<usize>) {
         let mut proofs = self.proofs.lock();
         proofs.claimed.remove(&plan.subject);
         if proved {
             return;
+        }
+        if let Some(recipe) = culprit {
+            *proofs.doubts.entry(recipe).or_default() += 1;
         }
         *proofs.failures.entry(plan.subject.clone()).or_default() += 1;
         self.memory.candidates.retain(|candidate| subject(candidate) != plan.subject);
         for site in self.memory.sites.iter_mut().filter(|site| site.at == plan.target.at) {
             site.rank[usize::from(plan.target.taken)] = UNRANKED;
         }
+    }
+
+    /// Says that a recipe has worked in the browser.
+    pub fn trust(&self, recipe: usize) {
+        self.proofs.lock().doubts.remove(&recipe);
     }
 
     /// The edges for which a plan waits.
@@ -158,5 +170,12 @@ fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
         Subject::Edge(_) => 0,
     };
     let is_open = failures < MOST_FAILURES / usize::from(candidate.rank) && !proofs.claimed.contains(&subject);
-    is_open.then(|| (candidate.witness.parent.unproved as usize).min(20) + penalty + failures * FAILURE_PENALTY)
+    let parent = &candidate.witness.parent;
+    let moves = parent
+        .lineage()
+        .take(parent.unproved as usize)
+        .filter_map(|node| node.made_by.as_ref())
+        .chain([&candidate.witness.made]);
+    let doubts = moves.filter_map(|made| proofs.doubts.get(&made.template.recipe?)).max().copied().unwrap_or_default();
+    is_open.then(|| (parent.unproved as usize).min(20) + penalty + failures * FAILURE_PENALTY + doubts * DOUBT_PENALTY)
 }

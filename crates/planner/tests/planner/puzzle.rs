@@ -58,7 +58,7 @@ impl Puzzle {
             assert!(trace.branches.iter().any(|branch| branch.edge() == plan.target), "a plan misses its target");
             assert!(trace.succeeded() || !plan.succeeds, "a plan reverts against its word");
             self.coverage.add(&trace);
-            self.planner.report(&plan, true);
+            self.planner.report(&plan, true, None);
             played.push((plan, trace));
         }
         played
