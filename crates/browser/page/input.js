@@ -165,7 +165,9 @@ const input = (() => {
     if (action.do === "check" && controls.valueOf(element, control.kind) !== String(action.checked)) await clickFace();
     if (action.do === "choose") await setValue(element, action.option);
     if (action.do === "fill" && !(await trusted?.type(element, text)))
-      await (element.role === "slider" && !("value" in element) ? slide(element, Number(text)) : setValue(element, text));
+      await (element.role === "slider" && !("value" in element)
+        ? slide(element, Number(text))
+        : setValue(element, text));
     if (action.do === "press" && !(await trusted?.press(element, key)))
       await press(element, key, defaultOfKey(element, key));
     return "done";

@@ -64,6 +64,8 @@ const settling = (() => {
           continue;
         }
         if (!timer || clock.now() >= nextGlance) {
+          // The browser tells of an unhandled rejection in a task of its own, which may come after the last turn.
+          if (!timer) await work.drain();
           await glance();
           await departure.outcome();
           nextGlance = clock.now() + GLANCE;

@@ -38,8 +38,11 @@ impl Gesture {
         match self {
             Self::Click { x, y } => {
                 let steps = [("mouseMoved", "none", 0), ("mousePressed", "left", 1), ("mouseReleased", "left", 1)];
-                let event = |(kind, button, count)| json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": count });
-                steps.map(|step| ("Input.dispatchMouseEvent", event(step))).into()
+                let command = |(kind, button, count)| {
+                    let event = json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": count });
+                    ("Input.dispatchMouseEvent", event)
+                };
+                steps.map(command).into()
             }
             // Old pages read a field when a key comes up.
             Self::Type(text) => {

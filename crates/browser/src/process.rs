@@ -76,6 +76,9 @@ impl Process {
             .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
             // A date field must mean the same moment on every machine.
             .env("TZ", "UTC")
+            // The in-process GPU thread sets this for a moment as it starts. Were it new, glibc would move the
+            // environment, and another thread could crash in `getenv`.
+            .env("VK_ICD_FILENAMES", "none")
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(profile.path().join("stderr"))?)

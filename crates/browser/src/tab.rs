@@ -16,7 +16,7 @@ use crate::protocol::{BINDING, Command, Route, SCRIPT, Settled};
 
 mod exchange;
 
-/// Chromium now and then dies as it starts.
+/// A browser that dies as it starts mostly starts the next time.
 const LAUNCH_RETRIES: usize = 2;
 const LAUNCH_CAP: Duration = Duration::from_secs(30);
 /// A development server compiles a route when it is first asked for.

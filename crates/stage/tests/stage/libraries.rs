@@ -2,7 +2,7 @@ use sungari_model::{Action, Effect, Fate, Observation, Purpose};
 
 use crate::site::{Plan, Site};
 
-fn connected(fixture: &str) -> Site {
+pub fn connected(fixture: &str) -> Site {
     let mut site = Plan::fixture(fixture).open();
     assert_eq!(site.stage.perform(&Action::Click { target: site.target("Send") }).effect, Effect::Disabled);
     site.click("Connect");
@@ -11,7 +11,7 @@ fn connected(fixture: &str) -> Site {
     site
 }
 
-fn count(observation: &Observation, purpose: Purpose) -> usize {
+pub fn count(observation: &Observation, purpose: Purpose) -> usize {
     observation.executions.iter().filter(|execution| execution.purpose == purpose).count()
 }
 

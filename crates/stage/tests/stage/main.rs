@@ -3,9 +3,14 @@
 mod checkpoints;
 mod clock;
 mod controls;
+mod endings;
+mod evidence;
+mod fates;
 mod fence;
+mod launch;
 mod libraries;
 mod locate;
 mod navigation;
 mod site;
+mod trusted;
 mod wallet;
