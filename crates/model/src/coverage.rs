@@ -9,6 +9,8 @@ pub struct Coverage {
     pub blocks: HashMap<Location, u64>,
     pub edges: HashMap<Edge, u64>,
     pub def_use: HashSet<DefUse>,
+    /// The edge and the context of each branch that led into a panic.
+    pub panics: HashSet<(Edge, u32)>,
 }
 
 /// One side of a `JUMPI`.
@@ -35,6 +37,7 @@ impl Coverage {
             *self.edges.entry(branch.edge()).or_default() += 1;
         }
         self.def_use.extend(&trace.def_use);
+        self.panics.extend(trace.panic().map(|branch| (branch.edge(), branch.context)));
         self.edges.len() + self.def_use.len() > before
     }
 

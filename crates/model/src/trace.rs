@@ -36,6 +36,26 @@ impl Trace {
         self.outcome.is_success()
     }
 
+    /// The branch that led into a `Panic(uint256)` or an `INVALID`, if the call ended in one.
+    pub fn panic(&self) -> Option<&Branch> {
+        const PANIC: [u8; 4] = [0x4e, 0x48, 0x7b, 0x71];
+        let mut origin = self.frames.first()?;
+        match &self.outcome {
+            Outcome::Invalid => {}
+            Outcome::Revert(data) if data.len() == 36 && data.starts_with(&PANIC) => {
+                // A caller whose last call failed is taken to have passed the panic on.
+                let last_call = |depth| self.frames.iter().rev().find(|frame| frame.depth <= depth + 1);
+                while let Some(callee) = last_call(origin.depth)
+                    .filter(|callee| callee.depth > origin.depth && !callee.succeeded && callee.code.is_some())
+                {
+                    origin = callee;
+                }
+            }
+            _ => return None,
+        }
+        self.branches.iter().rfind(|branch| Some(branch.at.code) == origin.code)
+    }
+
     /// This call as if it had reverted with `data` at its very end.
     pub fn reverted(mut self, data: Bytes) -> Self {
         if let Some(frame) = self.frames.first_mut() {

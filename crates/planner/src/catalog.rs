@@ -25,9 +25,17 @@ pub struct Function {
     pub inputs: Option<Vec<Param>>,
     pub is_payable: bool,
     pub is_view: bool,
+    pub returns_bool: bool,
 }
 
 impl Function {
+    /// Whether it is a claim of the user's that must hold in every state.
+    pub fn is_invariant(&self) -> bool {
+        self.is_view
+            && self.inputs.as_ref().is_some_and(Vec::is_empty)
+            && (self.name.starts_with("invariant_") || self.name.starts_with("echidna_"))
+    }
+
     /// Whether it comes with a standard base contract. Few pages call these.
     pub fn is_boilerplate(&self) -> bool {
         const NAMES: [&str; 15] = [
@@ -72,7 +80,15 @@ impl Catalog {
             let contract = trace.frames.first().and_then(|frame| self.contract(frame.code?));
             let address = || trace.call.to.as_ref().map(Address::to_string).unwrap_or_default();
             let contract = contract.map_or_else(address, |contract| contract.name.clone());
-            Arc::new(Function { contract, name, selector, inputs: None, is_payable: true, is_view: false })
+            Arc::new(Function {
+                contract,
+                name,
+                selector,
+                inputs: None,
+                is_payable: true,
+                is_view: false,
+                returns_bool: false,
+            })
         })
     }
 
@@ -106,6 +122,7 @@ fn functions(contract: &Contract) -> Arc<[Arc<Function>]> {
         inputs: Some(function.inputs.clone()),
         is_payable: function.state_mutability == StateMutability::Payable,
         is_view: matches!(function.state_mutability, StateMutability::View | StateMutability::Pure),
+        returns_bool: function.outputs.first().is_some_and(|output| output.ty == "bool"),
     };
     contract.abi.functions().map(describe).map(Arc::new).collect()
 }

@@ -1,7 +1,7 @@
-use sungari_model::{Branch, Location, Trace};
+use sungari_model::{Branch, Edge, Location, Trace};
 
 /// One side of a branch, under one chain of internal calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Goal {
     pub at: Location,
     pub context: u32,
@@ -15,6 +15,10 @@ impl Goal {
 
     pub fn reversing(branch: &Branch) -> Self {
         Self { taken: !branch.taken, ..Self::repeating(branch) }
+    }
+
+    pub fn edge(self) -> Edge {
+        Edge { at: self.at, taken: self.taken }
     }
 
     /// The first step of `path` at which `trace` went only the other way.

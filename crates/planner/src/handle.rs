@@ -1,7 +1,7 @@
 use alloy_primitives::{Address, I256, U256};
 use sungari_model::{Input, Trace};
 
-use crate::{Datum, Domain, Formula, Move};
+use crate::{Datum, Domain, Formula, LeafKind, Move};
 
 /// Ten years, in seconds.
 const LONGEST_DELAY: u64 = 315_360_000;
@@ -19,6 +19,7 @@ pub enum Handle {
 impl Handle {
     pub fn behind(made: &Move, input: Input) -> Vec<Self> {
         match input {
+            _ if made.template.function.is_invariant() => Vec::new(),
             Input::Sender if made.template.sender.is_some() => Vec::new(),
             Input::Sender => vec![Self::Sender],
             Input::Time => vec![Self::Delay],
@@ -38,6 +39,14 @@ impl Handle {
             Self::Blocks => up_to(MOST_BLOCKS),
             Self::Sender => Domain::Address,
         }
+    }
+
+    /// Whether it is a `uint256` with no limit, whose upper half lies beyond what a signed domain can say.
+    pub fn spans_word(self, made: &Move) -> bool {
+        const WORD: LeafKind = LeafKind::Unsigned { bits: 256 };
+        let mut leaves = made.template.layout.leaves.iter().zip(&made.template.formulas);
+        let is_own = |formula: &Formula| matches!(formula, Formula::Knob(knob, _) if self == Self::Knob(*knob));
+        self.domain(made) == Domain::of(WORD) && leaves.any(|(leaf, formula)| leaf.kind == WORD && is_own(formula))
     }
 
     pub fn get(self, made: &Move) -> Datum {

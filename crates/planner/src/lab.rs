@@ -4,12 +4,12 @@ use alloy_primitives::map::HashMap;
 use alloy_primitives::{Address, B256, Bytes, keccak256};
 use fastrand::Rng;
 use sungari_chain::{Setting, Simulation, Simulator, State};
-use sungari_model::{Call, Edge, Trace};
+use sungari_model::{Call, Trace};
 
 use crate::goal::Goal;
 use crate::grants::Grant;
 use crate::memory::Memory;
-use crate::{Move, Node, Plan};
+use crate::{Move, Node, Plan, Target, Template};
 
 /// A call that works off more gas than this counts as one more call for each `GAS_A_CALL`.
 const ORDINARY_GAS: u64 = 1_000_000;
@@ -22,6 +22,8 @@ const PATIENCE: u64 = 5000;
 pub struct World {
     pub accounts: Vec<Address>,
     pub(crate) grants: Vec<Grant>,
+    /// Those that the browser has not broken yet.
+    pub(crate) invariants: Vec<Arc<Template>>,
     /// Strings from the sources, the page and the user, by their hashes.
     pub(crate) words: Arc<HashMap<B256, Bytes>>,
 }
@@ -86,21 +88,32 @@ impl<'a> Lab<'a> {
         Grant::used_by(&self.trace(parent, next)).map(|grant| grant.token).collect()
     }
 
+    /// Whether a call, which led to the state `after`, meets the target.
+    pub fn meets(&mut self, target: Target, trace: &Trace, after: &State, time: u64) -> bool {
+        let Target::Invariant(invariant) = target else { return target.is_met_by(trace) };
+        let node = Arc::new(self.enter(after, time));
+        trace.succeeded() && self.is_broken(&node, invariant)
+    }
+
     /// Fits the rest of a plan to the state that the browser has really reached.
     pub fn adapt(&mut self, base: &Arc<Node>, moves: &[Move], plan: &Plan) -> Option<Vec<Move>> {
         let mut moves = moves.to_vec();
+        if let Target::Invariant(invariant) = plan.target {
+            let after = self.run_all(base, &mut moves, true)?;
+            return self.is_broken(&after, invariant).then_some(moves);
+        }
         let (last, earlier) = moves.split_last_mut()?;
         let parent = self.run_all(base, earlier, true)?;
         let run = self.follow(&parent, last, &plan.path, plan.target)?;
         (run.trace.succeeded() || !plan.is_lead).then_some(moves)
     }
 
-    /// Turns the knobs of `next` until it takes `target`, which it once did by way of `path`.
-    pub(crate) fn follow(&mut self, parent: &Arc<Node>, next: &mut Move, path: &[Goal], target: Edge) -> Option<Run> {
+    /// Turns the knobs of `next` until it meets `target`, which it once did by way of `path`.
+    pub(crate) fn follow(&mut self, parent: &Arc<Node>, next: &mut Move, path: &[Goal], target: Target) -> Option<Run> {
         next.aim(parent);
         for _ in 0..5 {
             let run = self.run(parent, next, true);
-            if takes(&run.trace, target) {
+            if target.is_met_by(&run.trace) {
                 return Some(run);
             }
             let goal = Goal::first_missed(path, &run.trace)?;
@@ -138,6 +151,7 @@ impl<'a> Lab<'a> {
         });
         if is_novel && let Some(memory) = &mut self.memory {
             memory.keep(node.clone());
+            self.check_invariants(&node);
         }
         Run { trace, after: Some(node) }
     }
@@ -157,8 +171,4 @@ impl<'a> Lab<'a> {
         self.effort += 1 + simulation.working_gas.saturating_sub(ORDINARY_GAS) / GAS_A_CALL;
         simulation
     }
-}
-
-pub(crate) fn takes(trace: &Trace, edge: Edge) -> bool {
-    trace.branches.iter().any(|branch| branch.edge() == edge)
 }

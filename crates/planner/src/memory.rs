@@ -10,7 +10,7 @@ use sungari_model::{Branch, DefUse, Edge, Location, Operator, Trace};
 
 use crate::goal::Goal;
 use crate::grants::{Grant, is_approval};
-use crate::{Move, Node};
+use crate::{Invariant, Move, Node, Target};
 
 /// Plans longer than this would cost the browser too much.
 pub const LONGEST_PLAN: u32 = 48;
@@ -29,8 +29,10 @@ pub struct Memory {
     pub sites: Vec<Site>,
     /// Successful moves that first took an edge.
     pub discoveries: Vec<Arc<Witness>>,
-    /// The best known way to each edge that the browser lacks, in the order found.
+    /// The best known way to each target that the browser lacks, in the order found.
     pub candidates: Vec<Candidate>,
+    /// The rank of the best candidate so far for each panic and invariant.
+    pub faults: HashMap<Target, u8>,
     pub grants: Vec<Grant>,
     /// The tainted sites that had an open side when last looked at, by the work that they have had and by number.
     unsolved: BinaryHeap<Reverse<(u32, usize)>>,
@@ -67,13 +69,15 @@ pub struct Witness {
 }
 
 pub struct Candidate {
-    pub edge: Edge,
+    pub target: Target,
     pub witness: Arc<Witness>,
     pub rank: u8,
 }
 
+/// Also the rank of a fault, unless it takes a huge amount.
 pub const SUCCEEDS: u8 = 1;
 pub const REVERTS: u8 = 2;
+pub const HUGE: u8 = 3;
 pub const UNRANKED: u8 = u8::MAX;
 
 impl Memory {
@@ -82,6 +86,7 @@ impl Memory {
         let template = &made.template;
         let (succeeded, is_free) = (trace.succeeded(), template.recipe.is_none());
         let is_minor = is_free && template.function.is_boilerplate();
+        let is_check = template.function.is_invariant();
         let rank = if succeeded { SUCCEEDS } else { REVERTS };
         let (mut novelty, mut came_closer) = (None, false);
         // Sites that want this move as a witness, with whether it is their closest.
@@ -93,7 +98,7 @@ impl Memory {
                 site.seen[side] = true;
                 novelty = Some(branch.edge());
             }
-            if rank < site.rank[side] && (succeeded || !is_free) {
+            if rank < site.rank[side] && (succeeded || !is_free) && !is_check {
                 site.rank[side] = rank;
                 wanted.push(branch.edge());
             }
@@ -120,13 +125,24 @@ impl Memory {
                 let site = &mut self.sites[number];
                 *(if is_closest { &mut site.closest } else { &mut site.latest }) = Some(witness.clone());
             }
-            self.candidates.extend(wanted.into_iter().map(|edge| Candidate { edge, witness: witness.clone(), rank }));
+            self.candidates.extend(wanted.into_iter().map(|edge| Candidate {
+                target: Target::Edge(edge),
+                witness: witness.clone(),
+                rank,
+            }));
             if novelty.is_some() && succeeded && !is_free && !is_approval(template.function.selector) {
                 self.discoveries.push(witness);
             }
         }
+        if is_check {
+            self.note_check(parent, made, trace, novelty.is_some() || came_closer);
+            return false;
+        }
         if !succeeded {
             self.note_grants(parent, trace);
+        }
+        if !is_free && let Some(branch) = trace.panic() {
+            self.note_fault(Target::Panic(Goal::repeating(branch)), parent, made, &trace.branches);
         }
         // Only what the page can do is built upon, and an approval would replace the one that plans take as given.
         if !succeeded || is_free || is_approval(template.function.selector) {
@@ -166,6 +182,32 @@ impl Memory {
             self.sites.push(Site::new(branch, is_minor));
             self.sites.len() - 1
         })
+    }
+
+    /// What an invariant shows is due to the state that it ran on, and to the move that led there.
+    fn note_check(&mut self, node: &Arc<Node>, check: &Move, trace: &Trace, is_promising: bool) {
+        let way = node.parent.as_ref().zip(node.made_by.as_ref());
+        let Some((parent, made)) = way.filter(|_| node.unproved > 0) else { return };
+        if Invariant::is_broken_in(&check.template, trace) {
+            self.note_fault(Target::Invariant(Invariant::of(&check.template)), parent, made, &[]);
+        } else if is_promising && !self.states.last().is_some_and(|last| Arc::ptr_eq(last, node)) {
+            self.keep(node.clone());
+        }
+    }
+
+    fn note_fault(&mut self, target: Target, parent: &Arc<Node>, made: &Move, branches: &[Branch]) {
+        let best = self.faults.entry(target).or_insert(UNRANKED);
+        if *best == SUCCEEDS {
+            return;
+        }
+        let mut earlier = parent.lineage().take(LONGEST_PLAN as usize).filter_map(|node| node.made_by.as_ref());
+        let rank = if made.is_huge() || earlier.any(Move::is_huge) { HUGE } else { SUCCEEDS };
+        if rank < *best {
+            *best = rank;
+            let path = branches.iter().map(Goal::repeating).collect();
+            let witness = Arc::new(Witness { parent: parent.clone(), made: made.clone(), path, novelty: None });
+            self.candidates.push(Candidate { target, witness, rank });
+        }
     }
 
     fn note_grants(&mut self, parent: &Node, trace: &Trace) {

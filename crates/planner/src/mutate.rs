@@ -5,7 +5,7 @@ use std::sync::Arc;
 use alloy_primitives::{Address, I256, U256};
 
 use crate::memory::{LONGEST_PLAN, Witness};
-use crate::{Datum, Domain, Knob, Lab, Move, Node, Template};
+use crate::{Datum, Domain, Knob, Lab, Move, Node, Target, Template};
 
 const DELAYS: [u64; 6] = [60, 3600, 6 * 3600, 86_400, 7 * 86_400, 31 * 86_400];
 
@@ -35,7 +35,11 @@ impl Lab<'_> {
                     }
                 }
             };
-            node = after.unwrap_or(node);
+            let Some(after) = after else { continue };
+            node = after;
+            if !self.world.invariants.is_empty() && self.random.u8(..3) == 0 {
+                self.check_invariants(&node);
+            }
         }
     }
 
@@ -76,7 +80,7 @@ impl Lab<'_> {
         let witness: Arc<Witness> = self.random.choice(discoveries)?.clone();
         let count = if self.random.bool() { 0 } else { self.random.usize(1..8) };
         let parent = self.splice(node, witness.parent.rewind(count).1);
-        self.follow(&parent, &mut witness.made.clone(), &witness.path, witness.novelty?)?.after
+        self.follow(&parent, &mut witness.made.clone(), &witness.path, Target::Edge(witness.novelty?))?.after
     }
 
     /// Plays those of the moves that can be made to succeed.
@@ -92,7 +96,7 @@ impl Lab<'_> {
     fn any_value(&mut self, node: &Arc<Node>, knob: &Knob) -> Datum {
         let seen = knob.seen[self.random.usize(..knob.seen.len())].clone();
         match knob.domain {
-            Domain::Choice(count) => Datum::Word(U256::from(self.random.usize(..count))),
+            Domain::Choice(count @ 1..) => Datum::Word(U256::from(self.random.usize(..count))),
             _ if self.random.u8(..3) == 0 => knob.seen[0].clone(),
             // What a page supplies for a row is mostly its number.
             Domain::Number { least, most, .. } if knob.is_supplied && seen.word() < U256::from(64) => {

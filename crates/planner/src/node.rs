@@ -1,11 +1,11 @@
 use std::iter;
 use std::sync::Arc;
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, I256};
 use sungari_chain::State;
 use sungari_model::Call;
 
-use crate::{Datum, Template};
+use crate::{Datum, Formula, LeafKind, Template};
 
 /// About how many seconds pass in the browser between two transactions.
 pub const GAP: u64 = 4;
@@ -79,6 +79,21 @@ impl Move {
             node.state.instances(family).find(is_new)
         };
         self.to = parent.lineage().find_map(made_at).or(self.to);
+    }
+
+    /// Whether the plan chose an amount above 2^128, which nobody holds.
+    pub(crate) fn is_huge(&self) -> bool {
+        let Template { layout, formulas, knobs, .. } = &*self.template;
+        let is_chosen = |knob: usize| !knobs[knob].is_supplied || !knobs[knob].seen.contains(&self.values[knob]);
+        layout.leaves.iter().zip(formulas).any(|(leaf, formula)| {
+            let size = match (leaf.kind, formula) {
+                (_, Formula::Hash(_)) => return false,
+                (LeafKind::Unsigned { .. }, _) => formula.evaluate(self, 0).word(),
+                (LeafKind::Signed { .. }, _) => I256::from_raw(formula.evaluate(self, 0).word()).unsigned_abs(),
+                _ => return false,
+            };
+            size.bit_len() > 128 && formula.knobs().into_iter().any(is_chosen)
+        })
     }
 
     pub fn leaf(&self, index: usize, time: u64) -> Datum {

@@ -10,14 +10,15 @@ use sungari_model::Call;
 pub use self::plans::{Plan, Proofs};
 use self::search::Contract;
 use crate::memory::Memory;
-use crate::{Catalog, Function, GAP, Lab, Move, Node, Template, World};
+use crate::{Catalog, Function, GAP, Invariant, Lab, Move, Node, Template, World};
 
 mod plans;
 mod search;
 
 const MOST_WORDS: usize = 20_000;
 
-/// Fuzzes the chain with the calls that the page can make, and hands out plans for the edges that the browser lacks.
+/// Fuzzes the chain with the calls that the page can make, and hands out plans for the [`Target`](crate::Target)s that
+/// the browser has not met.
 pub struct Planner {
     catalog: Arc<Catalog>,
     world: World,
@@ -98,11 +99,15 @@ impl Planner {
 
     /// The functions of a contract that change its state, through any proxy.
     pub fn functions(catalog: &Catalog, lab: &mut Lab, state: &State, address: Address) -> Vec<Arc<Function>> {
-        let probe =
-            Call { from: Address::repeat_byte(1), to: Some(address), value: U256::ZERO, data: Bytes::from([0xff; 4]) };
-        let mut functions = catalog.interface(&lab.preview(state, &probe, state.time()).0);
+        let mut functions = Self::interface(catalog, lab, state, address);
         functions.retain(|function| !function.is_view);
         functions
+    }
+
+    fn interface(catalog: &Catalog, lab: &mut Lab, state: &State, address: Address) -> Vec<Arc<Function>> {
+        let probe =
+            Call { from: Address::repeat_byte(1), to: Some(address), value: U256::ZERO, data: Bytes::from([0xff; 4]) };
+        catalog.interface(&lab.preview(state, &probe, state.time()).0)
     }
 
     fn start_over(&mut self) {
@@ -140,7 +145,12 @@ impl Planner {
             if is_notable {
                 self.memory.keep(node.clone());
             }
+            // Listing the functions also finds the invariants.
+            self.free_templates(simulator, &node.state);
+            let broken = self.with_lab(simulator, false, |lab| lab.check_invariants(&node));
+            self.proofs.lock().broken.extend(broken);
             self.root_nodes.push(node);
         }
+        self.world.invariants.retain(|template| !self.proofs.lock().broken.contains(&Invariant::of(template)));
     }
 }

@@ -1,12 +1,12 @@
 //! Makes a plan short and plain, since the browser pays a thousand times what the planner does for each move.
 
+use std::iter;
 use std::sync::Arc;
 
-use alloy_primitives::{I256, U256};
+use alloy_primitives::{I256, Sign, U256};
 
 use crate::handle::Handle;
-use crate::lab::takes;
-use crate::{Datum, Domain, Lab, Move, Node, Plan};
+use crate::{Datum, Domain, Lab, Move, Node, Plan, Target};
 
 impl Lab<'_> {
     /// The plan's moves without those that it does not need from `base`. None if it does not work from there.
@@ -40,6 +40,7 @@ impl Lab<'_> {
     }
 
     /// Prefers values that the page has accepted, round numbers, no waiting and few changes of account.
+    /// A fault is most convincing with the smallest amounts, so there these come first.
     pub(crate) fn simplify(&mut self, base: &Arc<Node>, moves: &mut Vec<Move>, plan: &Plan) {
         for index in 0..moves.len() {
             let made = moves[index].clone();
@@ -49,8 +50,11 @@ impl Lab<'_> {
                 changes.push((Handle::Sender, vec![moves[index - 1].sender.into()]));
             }
             for (number, knob) in made.template.knobs.iter().enumerate() {
-                let plain = knob.seen.iter().take(2).cloned().chain(rounded(&made.values[number], knob.domain));
-                changes.push((Handle::Knob(number), plain.collect()));
+                let value = &made.values[number];
+                let mut plain =
+                    if plan.is_fault() && !knob.is_supplied { smaller(value, knob.domain) } else { Vec::new() };
+                plain.extend(knob.seen.iter().take(2).cloned().chain(rounded(value, knob.domain)));
+                changes.push((Handle::Knob(number), plain));
             }
             for (handle, values) in changes {
                 for value in values {
@@ -88,11 +92,18 @@ impl Lab<'_> {
     }
 
     fn works(&mut self, base: &Arc<Node>, moves: &[Move], plan: &Plan) -> bool {
+        // Fewer moves are not worth an amount that nobody holds.
+        if plan.avoids_huge && moves.iter().any(Move::is_huge) {
+            return false;
+        }
         let mut moves = moves.to_vec();
+        if let Target::Invariant(invariant) = plan.target {
+            return self.run_all(base, &mut moves, false).is_some_and(|after| self.is_broken(&after, invariant));
+        }
         let Some((last, earlier)) = moves.split_last_mut() else { return false };
         self.run_all(base, earlier, false).is_some_and(|parent| {
             let trace = self.trace(&parent, last);
-            takes(&trace, plan.target) && (trace.succeeded() || !plan.succeeds)
+            plan.target.is_met_by(&trace) && (trace.succeeded() || !plan.succeeds)
         })
     }
 }
@@ -104,6 +115,18 @@ fn keeps_choices(first: &[Move], second: &[Move]) -> bool {
         (first.sender, first.delay, first.blocks) == (second.sender, second.delay, second.blocks)
             && values.all(|(knob, (first, second))| knob.is_supplied || first == second)
     })
+}
+
+/// One, two and five units, and their multiples by each power of ten, below the number's size and with its sign.
+fn smaller(datum: &Datum, domain: Domain) -> Vec<Datum> {
+    let Domain::Number { least, most, unit } = domain else { return Vec::new() };
+    let (sign, size) = I256::from_raw(datum.word()).into_sign_and_abs();
+    let (sign, size) = if least.is_negative() { (sign, size) } else { (Sign::Positive, datum.word()) };
+    let powers = iter::successors(Some(unit.unsigned_abs().max(U256::ONE)), |power| power.checked_mul(U256::from(10)));
+    let sizes = powers.flat_map(|power| [1, 2, 5].map(|digit| power.saturating_mul(U256::from(digit))));
+    let values =
+        sizes.take_while(|&smaller| smaller < size).filter_map(|size| I256::checked_from_sign_and_abs(sign, size));
+    values.filter(|value| (least..=most).contains(value)).map(|value| Datum::Word(value.into_raw())).collect()
 }
 
 /// The number with one, two and four leading digits, rounded down and up.

@@ -150,7 +150,10 @@ impl Formula {
                 Datum::Word(terms.iter().map(term).fold(start, U256::wrapping_add))
             }
             Self::Knob(knob, encoding) => encoding.apply(&values[*knob]),
-            Self::Table(knob, table) => table[values[*knob].word().saturating_to::<usize>() % table.len()].clone(),
+            Self::Table(knob, table) => {
+                let position = values[*knob].word().saturating_to::<usize>().checked_rem(table.len());
+                position.map_or(&values[*knob], |position| &table[position]).clone()
+            }
             Self::Hash(parts) => {
                 let mut bytes = Vec::new();
                 for (part, width) in parts {

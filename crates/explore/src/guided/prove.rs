@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sungari_chain::State;
 use sungari_model::{Action, Call, Fate};
-use sungari_planner::{Domain, Lab, Move, Plan, is_approval};
+use sungari_planner::{Domain, Lab, Move, Plan, Target, is_approval};
 
 use super::Guide;
 use crate::explorer::{Explorer, Flow};
@@ -53,11 +53,12 @@ impl Explorer<'_> {
                 break;
             }
         }
-        Ok(self.is_covered_by_browser(plan))
+        // The wallet lets the last move through only if it breaks the invariant.
+        Ok(self.is_covered_by_browser(plan) || (moves.is_empty() && matches!(plan.target, Target::Invariant(_))))
     }
 
     fn is_covered_by_browser(&self, plan: &Plan) -> bool {
-        self.search.ledger.lock().coverage.has(plan.target)
+        plan.target.is_covered(&self.search.ledger.lock().coverage)
     }
 
     fn adapt(&mut self, guide: &mut Guide, moves: &[Move], plan: &Plan) -> Option<Vec<Move>> {
@@ -96,9 +97,11 @@ impl Explorer<'_> {
                 }
             }
         }
-        // A page that refuses what would fail anyway is doing its job, and needs no second chance.
+        // A page that refuses what would fail anyway is doing its job, and needs no second chance, unless the
+        // failure is a panic.
         let should_succeed = moves.len() > 1 || plan.succeeds;
-        if outcome == Try::Done || (outcome == Try::Refused && !should_succeed) {
+        let deserves_effort = should_succeed || plan.is_fault();
+        if outcome == Try::Done || (outcome == Try::Refused && !deserves_effort) {
             return Ok(outcome == Try::Done);
         }
         if outcome == Try::Refused {
@@ -115,7 +118,7 @@ impl Explorer<'_> {
         let mut knobs = planned.template.knobs.iter().zip(&planned.values);
         let is_hoped_for = knobs.any(|(knob, value)| knob.is_supplied && !knob.seen.contains(value));
         // The page may hold a mode or a draft that an earlier form left.
-        if should_succeed && (outcome == Try::Refused || (others.is_empty() && !is_hoped_for)) {
+        if deserves_effort && (outcome == Try::Refused || (others.is_empty() && !is_hoped_for)) {
             self.open("")?;
             if self.try_move(guide, &form, moves, plan, Effort::Approving)? == Try::Done {
                 return Ok(true);
@@ -123,7 +126,7 @@ impl Explorer<'_> {
         }
         let reached_trigger = form.trigger.find(self.stage.page()).is_some();
         self.revise(recipe, |recipe| match outcome {
-            Try::Refused if reached_trigger => recipe.note_refusal(&form),
+            Try::Refused if reached_trigger && should_succeed => recipe.note_refusal(&form),
             Try::Astray if is_hoped_for && others.is_empty() => recipe.disappointments += 1,
             _ => {}
         });
@@ -139,7 +142,7 @@ impl Explorer<'_> {
             let rest = if is_planned || is_made { &moves[1..] } else { moves };
             let (trace, after) = lab.preview(state, call, time);
             let serves = match rest {
-                [] => is_made || trace.branches.iter().any(|branch| branch.edge() == plan.target),
+                [] => is_made || lab.meets(plan.target, &trace, &after, time),
                 _ if !is_planned && is_approval(call.selector()) => true,
                 _ => {
                     let base = Arc::new(lab.enter(&after, time));

@@ -7,13 +7,15 @@ use sungari_chain::Simulator;
 use sungari_model::{Coverage, Edge};
 
 use crate::goal::Goal;
-use crate::memory::{Candidate, REVERTS, SUCCEEDS, UNRANKED};
-use crate::{Move, Node, Planner};
+use crate::memory::{Candidate, HUGE, REVERTS, SUCCEEDS, UNRANKED};
+use crate::{Invariant, Move, Node, Planner, Target};
 
 /// What a restore costs the browser, in moves.
 const RESTORE_COST: usize = 3;
-/// How many moves' worth less urgent a plan gets by ending in a revert, by lacking a recipe, and by each failed proof.
+/// How many moves' worth less urgent a plan gets by ending in a revert, by needing a huge amount, by lacking a recipe,
+/// and by each failed proof.
 const REVERT_PENALTY: usize = 60;
+const HUGE_PENALTY: usize = 120;
 const LEAD_PENALTY: usize = 6;
 const FAILURE_PENALTY: usize = 50;
 /// The same for each proof in a row that has failed at one of its recipes.
@@ -24,18 +26,26 @@ const MOST_FAILURES: usize = 4;
 pub struct Plan {
     pub root: usize,
     pub moves: Vec<Move>,
-    pub target: Edge,
+    pub target: Target,
     /// Whether the last move succeeds.
     pub succeeds: bool,
     /// Whether the last move has no recipe, so that the plan only leads to where its control might be.
     pub is_lead: bool,
     pub(crate) path: Vec<Goal>,
+    pub(crate) avoids_huge: bool,
     subject: Subject,
+}
+
+impl Plan {
+    /// Whether it shows a panic or a broken invariant.
+    pub fn is_fault(&self) -> bool {
+        !matches!(self.target, Target::Edge(_))
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Subject {
-    Edge(Edge),
+    Target(Target),
     Function(String, String),
 }
 
@@ -46,11 +56,13 @@ pub struct Proofs {
     claimed: HashSet<Subject>,
     /// How many proofs in a row have failed at each recipe.
     doubts: HashMap<usize, usize>,
+    /// The invariants that are broken in a state that the browser has reached.
+    pub(super) broken: HashSet<Invariant>,
 }
 
 impl Proofs {
     pub fn has_failed_at(&self, edge: Edge) -> bool {
-        self.failures.contains_key(&Subject::Edge(edge))
+        self.failures.contains_key(&Subject::Target(Target::Edge(edge)))
     }
 }
 
@@ -58,7 +70,7 @@ impl Planner {
     /// The cheapest plan for something that `coverage` lacks. It stays claimed until `report`.
     pub fn next_plan(&mut self, simulator: &mut Simulator, coverage: &Coverage, here: usize) -> Option<Plan> {
         self.import_roots(simulator);
-        self.memory.candidates.retain(|candidate| !coverage.has(candidate.edge));
+        self.memory.candidates.retain(|candidate| !candidate.target.is_covered(coverage));
         loop {
             let mut proofs = self.proofs.lock();
             let open = self.memory.candidates.iter().enumerate();
@@ -78,6 +90,9 @@ impl Planner {
         let mut proofs = self.proofs.lock();
         proofs.claimed.remove(&plan.subject);
         if proved {
+            if let Target::Invariant(invariant) = plan.target {
+                proofs.broken.insert(invariant);
+            }
             return;
         }
         if let Some(recipe) = culprit {
@@ -85,8 +100,10 @@ impl Planner {
         }
         *proofs.failures.entry(plan.subject.clone()).or_default() += 1;
         self.memory.candidates.retain(|candidate| subject(candidate) != plan.subject);
-        for site in self.memory.sites.iter_mut().filter(|site| site.at == plan.target.at) {
-            site.rank[usize::from(plan.target.taken)] = UNRANKED;
+        self.memory.faults.remove(&plan.target);
+        let Target::Edge(edge) = plan.target else { return };
+        for site in self.memory.sites.iter_mut().filter(|site| site.at == edge.at) {
+            site.rank[usize::from(edge.taken)] = UNRANKED;
         }
     }
 
@@ -98,7 +115,9 @@ impl Planner {
     /// The edges for which a plan waits.
     pub fn planned_edges(&self) -> impl Iterator<Item = Edge> {
         let candidates = self.memory.candidates.iter();
-        candidates.filter(|candidate| candidate.witness.made.template.recipe.is_some()).map(|candidate| candidate.edge)
+        candidates
+            .filter(|candidate| candidate.witness.made.template.recipe.is_some())
+            .filter_map(|candidate| candidate.target.edge())
     }
 
     /// Shrinks a candidate from its own root and from where the browser is, and takes what costs the browser least.
@@ -111,14 +130,19 @@ impl Planner {
         let subject = subject(candidate);
         let is_lead = matches!(subject, Subject::Function(..));
         let has_failed = self.proofs.lock().failures.contains_key(&subject);
-        let succeeds = candidate.rank == SUCCEEDS;
+        let (succeeds, avoids_huge) = match candidate.target {
+            Target::Edge(_) => (candidate.rank == SUCCEEDS, false),
+            Target::Panic(_) => (false, candidate.rank != HUGE),
+            Target::Invariant(_) => (true, candidate.rank != HUGE),
+        };
         let mut plan = Plan {
             root: base.root,
             moves,
-            target: candidate.edge,
+            target: candidate.target,
             succeeds,
             is_lead,
             path: witness.path.clone(),
+            avoids_huge,
             subject,
         };
         // The page may show a control only in a richer state than the contract asks for.
@@ -154,7 +178,7 @@ impl Planner {
 fn subject(candidate: &Candidate) -> Subject {
     let template = &candidate.witness.made.template;
     match template.recipe {
-        Some(_) => Subject::Edge(candidate.edge),
+        Some(_) => Subject::Target(candidate.target),
         None => Subject::Function(template.function.contract.clone(), template.function.name.clone()),
     }
 }
@@ -166,8 +190,10 @@ fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
     let penalty = match subject {
         Subject::Function(..) if candidate.witness.made.template.function.is_boilerplate() => REVERT_PENALTY,
         Subject::Function(..) => LEAD_PENALTY,
-        Subject::Edge(_) if candidate.rank == REVERTS => REVERT_PENALTY,
-        Subject::Edge(_) => 0,
+        Subject::Target(Target::Invariant(invariant)) if proofs.broken.contains(&invariant) => return None,
+        Subject::Target(_) if candidate.rank == HUGE => HUGE_PENALTY,
+        Subject::Target(_) if candidate.rank == REVERTS => REVERT_PENALTY,
+        Subject::Target(_) => 0,
     };
     let is_open = failures < MOST_FAILURES / usize::from(candidate.rank) && !proofs.claimed.contains(&subject);
     let parent = &candidate.witness.parent;

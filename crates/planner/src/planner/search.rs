@@ -7,7 +7,7 @@ use sungari_chain::{Simulator, State};
 use sungari_model::{Call, CodeId};
 
 use crate::memory::Memory;
-use crate::{Function, Layout, Node, Planner, Template, is_approval};
+use crate::{Function, Invariant, Layout, Node, Planner, Template, is_approval};
 
 /// The effort that a round spends on solving, and again on walking.
 const SHARE: u64 = 300;
@@ -49,6 +49,8 @@ impl Planner {
         let mut templates = self.templates.clone();
         templates.extend(self.free_templates(simulator, &node.state));
         self.with_lab(simulator, true, |lab| {
+            // The search has not checked a root, nor a contract that it had not listed when it kept the state.
+            lab.check_invariants(&node);
             for template in &templates {
                 lab.renew_patience();
                 for &sender in &lab.world.accounts {
@@ -99,7 +101,7 @@ impl Planner {
         [self.random.choice(states)?, self.random.choice(states)?].into_iter().min_by_key(|node| node.unproved).cloned()
     }
 
-    fn free_templates(&mut self, simulator: &mut Simulator, state: &State) -> Vec<Arc<Template>> {
+    pub(super) fn free_templates(&mut self, simulator: &mut Simulator, state: &State) -> Vec<Arc<Template>> {
         let (mut templates, mut listed) = (Vec::new(), Vec::new());
         for address in state.contracts() {
             let family =
@@ -111,13 +113,26 @@ impl Planner {
             listed.push(contract);
             if !self.free.contains_key(&contract) {
                 let catalog = self.catalog.clone();
-                let functions = self.with_lab(simulator, false, |lab| Self::functions(&catalog, lab, state, address));
-                let free = functions.into_iter().filter_map(|function| self.free_template(function, address, family));
+                let functions = self.with_lab(simulator, false, |lab| Self::interface(&catalog, lab, state, address));
+                for function in functions.iter().filter(|function| function.is_invariant()) {
+                    self.add_invariant(function, address, family);
+                }
+                let changing = functions.into_iter().filter(|function| !function.is_view);
+                let free = changing.filter_map(|function| self.free_template(function, address, family));
                 self.free.insert(contract, free.collect());
             }
             templates.extend_from_slice(&self.free[&contract]);
         }
         templates
+    }
+
+    fn add_invariant(&mut self, function: &Arc<Function>, address: Address, family: Option<CodeId>) {
+        let data = function.selector.unwrap_or_default().into();
+        let free = Template::free(function.clone(), &Call { to: Some(address), data, ..Call::default() });
+        let template = Template { family, ..free };
+        if self.world.invariants.iter().all(|known| Invariant::of(known) != Invariant::of(&template)) {
+            self.world.invariants.push(Arc::new(template));
+        }
     }
 
     fn free_template(

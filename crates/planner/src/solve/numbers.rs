@@ -41,8 +41,9 @@ impl Lab<'_> {
         let start = Point { value, reading: Reading::of(comparison, false) };
         let within = |value: I256| value.max(least).min(most);
 
-        for guess in substitutes(problem, comparison, value) {
-            if guess != within(guess) {
+        let spans_word = problem.handle.spans_word(&problem.moves[0]);
+        for guess in substitutes(problem, comparison, value, spans_word) {
+            if guess != within(guess) && !spans_word {
                 return;
             }
             if guess != value && self.point(problem, guess).is_some_and(|point| point.reading.is_met) {
@@ -128,20 +129,21 @@ impl Lab<'_> {
 }
 
 /// Where an operand is the handle's own output, the other operand says what to turn it to.
-fn substitutes(problem: &Problem, comparison: &Comparison, value: I256) -> Vec<I256> {
+fn substitutes(problem: &Problem, comparison: &Comparison, value: I256, wraps: bool) -> Vec<I256> {
+    let add = if wraps { I256::wrapping_add } else { I256::saturating_add };
     let Comparison { left, right, operator, .. } = *comparison;
     let outputs = problem.handle.outputs(&problem.moves[0], problem.trace);
     for (own, other, side) in [(left, right, I256::MINUS_ONE), (right, left, I256::ONE)] {
         let Some(&(_, factor)) = outputs.iter().find(|&&(output, _)| output == own) else { continue };
         let Some(turns) = I256::from_raw(other.wrapping_sub(own)).checked_div(factor) else { continue };
-        let (equal, side) = (value.saturating_add(turns), if factor.is_negative() { -side } else { side });
+        let (equal, side) = (add(value, turns), if factor.is_negative() { -side } else { side });
         let holds =
             if operator == Operator::Less { left < right } else { I256::from_raw(left) < I256::from_raw(right) };
         return match operator {
             Operator::Equal if own == other => Vec::new(),
             Operator::Equal => vec![equal],
-            _ if holds => vec![equal, equal.saturating_sub(side)],
-            _ => vec![equal.saturating_add(side)],
+            _ if holds => vec![equal, add(equal, -side)],
+            _ => vec![add(equal, side)],
         };
     }
     Vec::new()

@@ -243,3 +243,142 @@ contract Extremes {
         }
     }
 }
+
+contract Highest {
+    function guess(uint256 number) external {
+        if (number == type(uint256).max) emit Reached();
+    }
+}
+
+contract Sealed {
+    bytes32 seal;
+
+    function commit(uint256 seal_) external {
+        seal = bytes32(seal_);
+    }
+
+    function reveal(uint256 bid) external {
+        if (keccak256(abi.encode(bid)) == seal) emit Reached();
+    }
+}
+
+/// Only its deployer may sign, and only somebody else may bring the signature.
+contract Relayed {
+    address immutable owner = msg.sender;
+
+    function relay(uint8 v, bytes32 r, bytes32 s) external {
+        require(msg.sender != owner);
+        if (ecrecover(keccak256("order"), v, r, s) == owner) emit Reached();
+    }
+}
+
+/// Three subtractions, which share one checked helper.
+contract Shared {
+    uint256 kept;
+
+    function first(uint256 amount) external {
+        kept = 4000 - amount;
+    }
+
+    function second(uint256 amount) external {
+        kept = 70_000 - amount;
+    }
+
+    function third(uint256 amount) external {
+        kept = 900_000 - amount;
+    }
+}
+
+contract SharedProxy {
+    address immutable implementation = address(new Shared());
+
+    fallback() external {
+        (bool succeeded, bytes memory output) = implementation.delegatecall(msg.data);
+        assembly {
+            if iszero(succeeded) { revert(add(output, 32), mload(output)) }
+        }
+    }
+}
+
+contract Overflowing {
+    uint256 kept;
+
+    function huge(uint256 amount) external {
+        assert(amount < 1 << 200);
+        kept = 1;
+    }
+
+    function modest(uint256 amount) external {
+        require(amount != 77);
+        assert(amount != 123_456);
+        kept = 2;
+    }
+}
+
+contract Leaky {
+    uint256 held;
+    uint256 owed;
+
+    function deposit(uint32 amount) external {
+        held += amount;
+        owed += amount;
+    }
+
+    function skim() external {
+        held /= 2;
+    }
+
+    function invariant_solvent() external view returns (bool) {
+        return held >= owed;
+    }
+
+    function invariant_sound() external view returns (bool) {
+        return held <= owed;
+    }
+
+    function invariant_count() external pure returns (uint256) {}
+
+    function invariant_never() external pure returns (bool) {}
+
+    function invariant_with(uint256) external view returns (bool) {
+        return owed == 0;
+    }
+}
+
+contract Unlucky {
+    uint256 stored;
+
+    function put(uint64 number) external {
+        stored = uint256(number) * 3 + 5;
+    }
+
+    function echidna_lucky() external view returns (bool) {
+        require(stored != 2_962_962_968);
+        return true;
+    }
+}
+
+contract UnluckyProxy {
+    address immutable implementation = address(new Unlucky());
+
+    fallback(bytes calldata input) external returns (bytes memory) {
+        (bool succeeded, bytes memory output) = implementation.delegatecall(input);
+        require(succeeded);
+        return output;
+    }
+}
+
+/// No call has a branch, and the count is too large for its values to be new, so only the invariant shows progress.
+contract Climbing {
+    uint256 height = 1000;
+
+    function climb() external {
+        unchecked {
+            height += 1;
+        }
+    }
+
+    function invariant_low() external view {
+        assert(height < 1040);
+    }
+}

@@ -2,7 +2,7 @@
 
 use alloy_primitives::{I256, U256};
 use fastrand::Rng;
-use sungari_planner::{Datum, Domain, Formula, Knob, Template};
+use sungari_planner::{Datum, Domain, Formula, Knob, LeafKind, Template};
 
 use crate::puzzle::{Puzzle, each_way_with, is_solution, number, numbers};
 use crate::rig::{ACCOUNTS, Rig};
@@ -29,6 +29,24 @@ fn a_choice_comes_from_its_table() {
         templates[0].knobs[0].domain = Domain::Choice(4);
     };
     each_way_with("Above", choose, |mut puzzle| assert_eq!(argument(&mut puzzle), U256::from(1250)));
+}
+
+#[test]
+fn a_choice_of_nothing_keeps_its_default() {
+    let choose = |_: &mut Rig, templates: &mut Vec<Template>| {
+        templates[0].formulas[1] = Formula::Table(0, Vec::new());
+        templates[0].knobs[0].domain = Domain::Choice(0);
+    };
+    each_way_with("Above", choose, has_no_solution);
+}
+
+#[test]
+fn the_highest_word_is_reached_unless_a_field_limits_it() {
+    for is_supplied in [false, true] {
+        let supply = |_: &mut Rig, templates: &mut Vec<Template>| templates[0].knobs[0].is_supplied = is_supplied;
+        each_way_with("Highest", supply, |mut puzzle| assert_eq!(argument(&mut puzzle), U256::MAX));
+    }
+    each_way_with("Highest", field(0, i128::MAX, 1, 0), has_no_solution);
 }
 
 #[test]
@@ -70,7 +88,12 @@ fn extreme_domains_hold() {
         for made in plans.iter().flat_map(|(plan, _)| &plan.moves) {
             for (knob, value) in made.template.knobs.iter().zip(numbers(made)) {
                 let Domain::Number { least, most, .. } = knob.domain else { panic!("all knobs are numbers") };
-                assert!((least..=most).contains(&value), "seed {seed}: {value} is outside {:?}", knob.domain);
+                let spans_word = knob.domain == Domain::of(LeafKind::Unsigned { bits: 256 });
+                assert!(
+                    spans_word || (least..=most).contains(&value),
+                    "seed {seed}: {value} is outside {:?}",
+                    knob.domain
+                );
             }
         }
     }

@@ -2,10 +2,12 @@
 
 mod budgets;
 mod domains;
+mod faults;
 mod layout;
 mod plans;
 mod puzzle;
 mod rig;
+mod secrets;
 #[expect(dead_code, reason = "the other crates' tests use the rest")]
 #[path = "../../../artifacts/tests/artifacts/solc.rs"]
 mod solc;

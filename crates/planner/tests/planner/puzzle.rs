@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use alloy_primitives::{I256, keccak256};
 use fastrand::Rng;
 use sungari_artifacts::Artifacts;
-use sungari_chain::Setting;
+use sungari_chain::{Setting, State};
 use sungari_model::{Coverage, Trace};
-use sungari_planner::{GAP, Lab, Move, Plan, Planner, Template};
+use sungari_planner::{GAP, Lab, Move, Plan, Planner, Target, Template};
 
 use crate::rig::{CONTRACT, Rig};
 use crate::solc::Build;
@@ -19,7 +19,7 @@ const ROUNDS: usize = 20;
 pub struct Puzzle {
     pub rig: Rig,
     pub planner: Planner,
-    coverage: Coverage,
+    pub coverage: Coverage,
 }
 
 /// Runs the check on the contract with each build and a few seeds.
@@ -54,17 +54,18 @@ impl Puzzle {
         self.planner.search(&mut self.rig.simulator, ROUND);
         let mut played = Vec::new();
         while let Some(plan) = self.planner.next_plan(&mut self.rig.simulator, &self.coverage, 0) {
-            let trace = self.play(&plan.moves);
-            assert!(trace.branches.iter().any(|branch| branch.edge() == plan.target), "a plan misses its target");
+            let (trace, _) = self.play(&plan.moves);
             assert!(trace.succeeded() || !plan.succeeds, "a plan reverts against its word");
             self.coverage.add(&trace);
+            let is_invariant = matches!(plan.target, Target::Invariant(_));
+            assert!(is_invariant || plan.target.is_covered(&self.coverage), "a plan misses its target");
             self.planner.report(&plan, true, None);
             played.push((plan, trace));
         }
         played
     }
 
-    fn play(&mut self, moves: &[Move]) -> Trace {
+    pub fn play(&mut self, moves: &[Move]) -> (Trace, State) {
         let Rig { origin, simulator, .. } = &mut self.rig;
         let mut random = Rng::with_seed(0);
         let mut state =
@@ -73,10 +74,10 @@ impl Puzzle {
         for next in moves {
             assert!(trace.succeeded(), "only the last move may revert");
             let (time, block_number) = (state.time() + GAP + next.delay, state.block_number() + 1 + next.blocks);
-            let setting = Setting { time, block_number, signer: None };
+            let setting = Setting { time, block_number, signer: next.signer.or(Some(next.sender)) };
             (trace, state) = simulator.run(&state, &next.call(time), setting).commit(&state);
         }
-        trace
+        (trace, state)
     }
 }
 
