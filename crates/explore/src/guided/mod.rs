@@ -94,8 +94,10 @@ impl Explorer<'_> {
         }
         let coverage = self.search.ledger.lock().coverage.clone();
         let plan = guide.planner.next_plan(&mut guide.simulator, &coverage, self.here);
-        let waiting =
-            guide.planner.planned_edges().chain(plan.iter().filter(|plan| !plan.is_lead).filter_map(|plan| plan.target.edge()));
+        let waiting = guide
+            .planner
+            .planned_edges()
+            .chain(plan.iter().filter(|plan| !plan.is_lead).filter_map(|plan| plan.target.edge()));
         self.search.ledger.lock().planned.insert(self.worker, waiting.collect());
         let Some(plan) = plan else { return Ok(None) };
         let names =
