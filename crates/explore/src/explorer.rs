@@ -1,6 +1,6 @@
 //! One worker's hands: every action goes through here, so that it is counted, and what follows it is recorded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use alloy_primitives::Address;
@@ -11,7 +11,7 @@ use sungari_planner::is_approval;
 use sungari_stage::{Checkpoint, Screen, Stage};
 
 use crate::Search;
-use crate::page::{Form, Rows};
+use crate::page::{Form, Key, Rows};
 use crate::survey::Lead;
 
 pub type Flow<T = ()> = Result<T, Halt>;
@@ -36,8 +36,12 @@ pub struct Explorer<'a> {
     pub given: BTreeMap<String, String>,
     /// The controls that were seen and not tried.
     pub leads: Vec<Lead>,
+    /// Those that it has come back for once in vain.
+    pub missed_leads: BTreeSet<Key>,
     /// The form that is being played, or was last.
     pub in_hand: Option<Form>,
+    /// While the survey tries a control that it has before it: how many steps of the form lie behind.
+    pub standing: Option<usize>,
     pub rows: Rows,
     /// Texts that the planner expects a contract to accept here.
     pub suggested: Vec<String>,
@@ -74,6 +78,10 @@ pub fn reject(_: &Call, _: &State, _: u64) -> Fate {
     Fate::Rejected
 }
 
+pub fn approvals_only(call: &Call, _: &State, _: u64) -> Fate {
+    if is_approval(call.selector()) { Fate::Mined } else { Fate::Rejected }
+}
+
 pub fn accept(_: &Call, _: &State, _: u64) -> Fate {
     Fate::Mined
 }
@@ -90,7 +98,9 @@ impl<'a> Explorer<'a> {
             anchor: None,
             given: BTreeMap::new(),
             leads: Vec::new(),
+            missed_leads: BTreeSet::new(),
             in_hand: None,
+            standing: None,
             rows: Rows::default(),
             suggested: Vec::new(),
             is_signature_fresh: false,

@@ -1,17 +1,12 @@
 //! Gives the token approvals that plans take for granted.
 
 use alloy_primitives::Address;
-use sungari_chain::State;
-use sungari_model::{Action, Call, Fate, Purpose};
+use sungari_model::{Action, Purpose};
 use sungari_planner::is_approval;
 
-use crate::explorer::{Explorer, Flow};
+use crate::explorer::{Explorer, Flow, approvals_only};
 use crate::page::{Effort, Form, number};
 use crate::recipes::Source;
-
-fn approvals_only(call: &Call, _: &State, _: u64) -> Fate {
-    if is_approval(call.selector()) { Fate::Mined } else { Fate::Rejected }
-}
 
 impl Explorer<'_> {
     /// Clicks an approval that the page offers in place of the control that we want. Returns whether one was mined.

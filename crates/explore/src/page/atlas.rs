@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sungari_model::{Control, ControlKind, Page, Target};
 
 use super::spot::{family, open_tabs, scene};
-use super::{Field, Menu, Picking, Spot, Step, closeness, route};
+use super::{Field, Menu, Picking, Spot, Step, closeness, is_way_out, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
@@ -28,6 +28,8 @@ pub struct Atlas {
     pub dead_ends: BTreeSet<Target>,
     /// Controls that add a row of fields, each with how often it has been tried.
     pub expanders: BTreeMap<Target, usize>,
+    /// The families of the buttons that come with such a row, mostly to remove it.
+    pub row_tools: BTreeSet<Target>,
     /// Controls after which the page has hung once.
     pub suspects: BTreeSet<Target>,
     /// The ways that end in a signature and no transaction.
@@ -184,6 +186,30 @@ impl Atlas {
         Some(self.views.len() - 1)
     }
 
+    /// What a control brought up when it was refused is no view, once it is known to send a transaction.
+    pub fn forget_notices(&mut self, trigger: &Target) {
+        let is_its_notice = |view: &&mut View| {
+            view.fields.is_empty()
+                && matches!(view.way.last(), Some(Step::Click(last)) if last.control.target == *trigger)
+        };
+        // A wizard's last button may have the name of its earlier ones.
+        let has_one_role = |view: &&mut View| {
+            view.way.iter().filter_map(Step::spot).filter(|spot| spot.control.target == *trigger).count() == 1
+        };
+        for view in self
+            .views
+            .iter_mut()
+            .filter(is_its_notice)
+            .filter(has_one_role)
+            .filter(|view| view.first_controls.len() > 3)
+        {
+            let Some(Step::Click(last)) = view.way.last() else { continue };
+            if last.scene.is_subset(&view.first_controls) {
+                (view.is_minor, view.route) = (true, "none".into());
+            }
+        }
+    }
+
     /// The known view that the page looks most like.
     pub fn recognise(&self, page: &Page) -> Option<usize> {
         let (route, controls, open_tabs) = (route(&page.url), scene(page), open_tabs(page));
@@ -226,7 +252,11 @@ impl Atlas {
             control.is_in_margin
                 || (view.route == here.route && (goes_anywhere || (is_beside_same(view) && !was_off(view))))
         };
-        let homes = self.views.iter().enumerate().filter(|(_, view)| view.controls.contains(&own) && is_home(view));
+        let homes = self
+            .views
+            .iter()
+            .enumerate()
+            .filter(|(_, view)| (control.target.role == "tab" || view.controls.contains(&own)) && is_home(view));
         let number = homes.min_by_key(|(_, view)| view.way.len()).map_or(likest, |(number, _)| number);
         self.views[number].controls.insert(own);
         number
@@ -258,15 +288,14 @@ impl Atlas {
     pub fn next_towards(&self, mut wanted: Vec<Target>, page: &Page, spent: &[Target]) -> Option<Target> {
         for _ in 0..2 {
             let revealers = wanted.iter().filter_map(|target| self.revealers.get(target)).flatten();
-            // A wizard's "Back" may be due more than once.
-            let is_fresh = |target: &&Target| {
-                spent.iter().filter(|used| used == target).count() < 3 && !self.dead_ends.contains(target)
-            };
+            let is_fresh = |target: &&Target| !spent.contains(target) && !self.dead_ends.contains(target);
             wanted = revealers.filter(is_fresh).cloned().collect();
-            if let Some(found) =
-                wanted.iter().filter(|target| page.usable(target)).min_by_key(|target| spent.contains(target))
-            {
-                return Some(found.clone());
+            let usable = wanted
+                .iter()
+                .filter_map(|target| page.control(target))
+                .filter(|control| control.enabled && control.value != page.url);
+            if let Some(found) = usable.min_by_key(|control| !is_way_out(control)) {
+                return Some(found.target.clone());
             }
         }
         None

@@ -149,7 +149,23 @@ impl Explorer<'_> {
         // Getting back to a view may clear its fields, so the steps start over.
         for _ in 0..2 {
             let start = self.resume_at(form);
+            for step in &form.steps[..start] {
+                if let Step::Set(field, text) = step
+                    && field.spot().is_some()
+                    && field.is_shown(self.stage.page())
+                    && !self.is_signature_fresh
+                {
+                    self.set(field, text)?;
+                }
+            }
             let (position, reach) = self.pass(form, start, effort)?;
+            // A form's button that has not led on has refused its fields.
+            let is_refused = position > start
+                && position > 1
+                && matches!(&form.steps[position - 2..position], [Step::Set(field, _), Step::Click(_)] if field.is_shown(self.stage.page()));
+            if is_refused && matches!(reach, Reach::Lost) {
+                return Ok(Reach::Missing);
+            }
             let stuck_at = form.steps[position..].iter().find_map(Step::spot).unwrap_or(&form.trigger).clone();
             if !matches!(reach, Reach::Lost) || !self.find_way_to(Some(&stuck_at))? {
                 return Ok(reach);
@@ -244,15 +260,27 @@ impl Explorer<'_> {
     fn resume_at(&self, form: &Form) -> usize {
         let page = self.stage.page();
         let spot_at = |position: usize| form.steps[position..].iter().find_map(Step::spot).unwrap_or(&form.trigger);
-        let is_done = |position: usize| match &form.steps[position] {
-            Step::Set(field, text) if field.spot().is_some() && !field.is_shown(page) => {
-                self.remembered(field) == Some(text)
+        let holds = |field: &Field, text: &str| match field.control().and(field.spot()).and_then(|spot| spot.find(page))
+        {
+            Some(control) => control.value == text,
+            None => self.remembered(field) == Some(text),
+        };
+        let only_adds_rows = |step: &Step| match step {
+            Step::Click(spot) => self.search.atlas.lock().expanders.contains_key(&spot.control.target),
+            step => matches!(step, Step::Set(..)),
+        };
+        // A field that still shows can be changed where it is, unless a click has made use of it since.
+        let is_done = |position: usize, start: usize| match &form.steps[position] {
+            Step::Set(field, text) if field.spot().is_some() => {
+                holds(field, text) || (field.is_shown(page) && form.steps[position..start].iter().all(only_adds_rows))
             }
-            // What has been signed stays signed, unless another text is wanted.
-            Step::Set(field, text) if self.is_signature_fresh => self.remembered(field) == Some(text),
-            Step::Set(field, _) => field.spot().is_none(),
             _ => true,
         };
+        if let Some(start) =
+            self.standing.filter(|&start| start <= form.steps.len() && form.trigger.find(page).is_some())
+        {
+            return start;
+        }
         let may_start = |&start: &usize| {
             let is_there = match form.steps.get(start) {
                 Some(Step::Set(field, _)) => field.is_shown(page),
@@ -276,7 +304,10 @@ impl Explorer<'_> {
             // On the right route, the way back to an earlier step is shorter than the way in.
             let is_on_route =
                 matches!(&form.steps[start - 1], Step::Click(link) if route(&link.url) != route(&spot_at(start).url));
-            (is_there || is_on_route) && leads_here && self.is_in_section_of(spot_at(start)) && (0..start).all(is_done)
+            (is_there || is_on_route)
+                && leads_here
+                && self.is_in_section_of(spot_at(start))
+                && (0..start).all(|position| is_done(position, start))
         };
         (1..=form.steps.len()).rfind(may_start).unwrap_or_default()
     }

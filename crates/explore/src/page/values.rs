@@ -8,8 +8,19 @@ use super::{Field, number};
 
 /// Distinct, so that an argument shows at once which field it came from.
 const MARKERS: [i64; 8] = [2, 3, 7, 11, 13, 17, 19, 23];
-const WORDS: [&str; 8] =
-    ["Sungari", "Riverbank", "Lanterns", "Ferryboat", "Willows", "Kingfisher", "Sandbar", "Icefloe"];
+const WORDS: [&str; 11] = [
+    "Sungari",
+    "Riverbank",
+    "Lanterns",
+    "Ferryboat",
+    "Willows",
+    "Kingfisher",
+    "Sandbar",
+    "Icefloe",
+    "Boathouse",
+    "Pebbles",
+    "Reedbed",
+];
 const ADDRESS_WORDS: [&str; 19] = [
     "0x",
     "address",

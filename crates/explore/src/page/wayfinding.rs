@@ -2,7 +2,7 @@
 
 use sungari_model::{Action, Control, ControlKind, Page, Target};
 
-use super::spot::family;
+use super::spot::{family, scene};
 use super::{Atlas, Spot, Verdict, is_way_out, route};
 use crate::explorer::{Explorer, Flow};
 
@@ -47,7 +47,10 @@ impl Explorer<'_> {
                 continue;
             };
             self.click(control)?;
-            spent.push(control.target.clone());
+            // A wizard's "Back" may be due more than once.
+            if !is_way_out(control) || scene(&page) == scene(self.stage.page()) {
+                spent.push(control.target.clone());
+            }
             self.search.atlas.lock().note_revealed(&control.target, &page, self.stage.page());
         }
         Ok(false)
@@ -111,7 +114,7 @@ impl Explorer<'_> {
         let is_free = |control: &&Control| {
             control.enabled
                 && control.kind == ControlKind::Button
-                && (is_way_out(control) || !spent.contains(&control.target))
+                && !spent.contains(&control.target)
                 && !atlas.dead_ends.contains(&control.target)
         };
         page.controls.iter().filter(is_free).filter(may_lead_back).find(|control| !self.avoids(control))

@@ -88,7 +88,7 @@ impl Explorer<'_> {
         self.revise(recipe, |recipe| recipe.form = wider.clone());
         let mut variants = Vec::new();
         for other in others.iter().take(MOST_FIELDS) {
-            variants.extend(self.submit(&wider.with(&key, other), Effort::Approving, &mut reject)?.recipes());
+            variants.extend(self.rehearse(recipe, &wider.with(&key, other))?.recipes());
         }
         variants
             .retain(|&variant| variant != recipe && !is_approval(self.search.book.lock()[variant].function.selector));

@@ -2,9 +2,9 @@
 
 use alloy_primitives::I256;
 use sungari_model::{ControlKind, MARKUP};
-use sungari_planner::Datum;
+use sungari_planner::{Datum, is_approval};
 
-use crate::explorer::{Explorer, Flow, reject};
+use crate::explorer::{Explorer, Flow, approvals_only, reject};
 use crate::page::values::Sort;
 use crate::page::{Atlas, Effort, Field, Form, Submission, number};
 use crate::recipes::{Recipe, Slot, Source};
@@ -57,12 +57,18 @@ impl Explorer<'_> {
         is_due
     }
 
+    /// Submits a form of a recipe without sending it. An approval that the same click asks for first is given.
+    pub(super) fn rehearse(&mut self, recipe: usize, form: &Form) -> Flow<Submission> {
+        let approves = is_approval(self.search.book.lock()[recipe].function.selector);
+        self.submit(form, Effort::Approving, &mut if approves { reject } else { approvals_only })
+    }
+
     /// The data of the call that a form led to, if that was this recipe's.
     fn probe(&mut self, recipe: usize, form: &Form) -> Flow<Option<Vec<Datum>>> {
-        let submission = self.submit(form, Effort::Approving, &mut reject)?;
+        let submission = self.rehearse(recipe, form)?;
         if matches!(submission, Submission::Disabled) && self.is_locked() {
             self.open("")?;
-            self.submit(form, Effort::Approving, &mut reject)?;
+            self.rehearse(recipe, form)?;
         }
         let (book, texts) = (self.search.book.lock(), form.texts());
         Ok(book[recipe].samples.iter().rfind(|sample| sample.texts == texts).map(|sample| sample.data.clone()))
@@ -209,11 +215,14 @@ impl Explorer<'_> {
                     continue;
                 }
                 let mut changed = form.with(&slot.key, &option);
-                let mut submission = self.submit(&changed, Effort::Approving, &mut reject)?;
+                let mut submission = self.rehearse(recipe, &changed)?;
                 if self.add_new_fields(&mut changed) {
-                    submission = self.submit(&changed, Effort::Approving, &mut reject)?;
+                    submission = self.rehearse(recipe, &changed)?;
                 }
-                for &variant in submission.recipes() {
+                let is_own = |variant: &&usize| {
+                    **variant == recipe || !is_approval(self.search.book.lock()[**variant].function.selector)
+                };
+                for &variant in submission.recipes().iter().filter(is_own).collect::<Vec<_>>() {
                     // The variant need not go through the same options again.
                     let mut book = self.search.book.lock();
                     for other in slot.field.options().into_iter().filter(|other| variant != recipe || *other == option)

@@ -18,9 +18,8 @@ use sungari_model::{Control, ControlKind, Page};
 use crate::explorer::{Explorer, Flow};
 use crate::page::{Atlas, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out};
 
-/// A page that keeps making new controls must not hold the survey for ever.
-const MOST_TRIES: usize = 400;
-
+/// In actions. A large page must not keep the planner waiting, so what is left stays for the next survey.
+const LONGEST_SURVEY: u64 = 400;
 const MOST_ADDED_ROWS: usize = 2;
 
 /// A control that has been seen and not tried.
@@ -64,14 +63,23 @@ impl Explorer<'_> {
 
     /// Tries each control that is new, on the page and in all that it leads to.
     pub fn survey(&mut self) -> Flow {
-        for _ in 0..MOST_TRIES {
+        let end = self.own_actions + LONGEST_SURVEY;
+        for _ in 0..LONGEST_SURVEY {
+            if self.own_actions >= end {
+                break;
+            }
             self.notice();
             if let Some(lead) = self.new_controls().into_iter().min_by_key(|lead| lateness(&lead.spot.control)) {
                 self.search.atlas.lock().judge(&lead.key, Verdict::Silent);
                 self.try_control(&lead)?;
             } else if let Some(lead) = self.next_lead() {
                 let steps = self.search.atlas.lock().views[lead.view].way.clone();
-                self.approach(&Form { steps, trigger: lead.spot })?;
+                // A control that is not there by its way must not be looked for again and again.
+                let is_there = self.approach(&Form { steps, trigger: lead.spot })?
+                    && self.new_controls().iter().any(|new| new.key == lead.key);
+                if !is_there && !self.missed_leads.insert(lead.key.clone()) {
+                    self.search.atlas.lock().judge(&lead.key, Verdict::Silent);
+                }
             } else {
                 break;
             }
@@ -104,7 +112,8 @@ impl Explorer<'_> {
             let way = (!view.is_minor && !is_deep && !visited.contains(&number)).then(|| view.way.clone());
             drop(atlas);
             let Some(way) = way.filter(|_| !is_done(self)) else { continue };
-            self.rows.is_roaming = true;
+            // One row is kept to for the whole sweep, unless it is for no row in particular.
+            self.rows.is_roaming = !self.rows.shown_in(&self.stage.page().url);
             let has_arrived = self.visit(&way);
             self.rows.is_roaming = false;
             if has_arrived? {
@@ -183,6 +192,7 @@ impl Explorer<'_> {
                 || menu_parts.contains(&control)
                 || atlas.dead_ends.contains(&control.target)
                 || atlas.expanders.get(&control.target).is_some_and(|&tries| tries >= MOST_ADDED_ROWS)
+                || atlas.row_tools.contains(&family(control))
                 || self.avoids(control)
             {
                 continue;

@@ -6,7 +6,7 @@ use sungari_model::{Control, ControlKind, DialogKind, Observation, Page};
 
 use super::Lead;
 use crate::explorer::{Explorer, Flow, reject};
-use crate::page::{Atlas, Effort, Field, Form, Spot, Step, Submission, Verdict, closeness, is_way_out, route};
+use crate::page::{Atlas, Effort, Field, Form, Spot, Step, Submission, Verdict, closeness, family, is_way_out, route};
 
 /// Ways longer than this many clicks are mostly circles.
 const LONGEST_WAY: usize = 10;
@@ -15,13 +15,12 @@ const MOST_REPEATS: usize = 5;
 impl Explorer<'_> {
     pub(super) fn try_control(&mut self, lead: &Lead) -> Flow {
         let way = self.search.atlas.lock().views[lead.view].way.clone();
-        // The page is in the control's view already, though perhaps in another row than the one on the way.
-        let here = Form { steps: Vec::new(), trigger: lead.spot.clone() };
-        let mut form = self.fill_near(Form { steps: way.clone(), ..here })?;
-        let mut submission = self.try_form(&mut form)?;
-        if !has_led_on(&form, &submission) && form.steps.len() > way.len() {
-            (form, submission) = self.coax(form, submission)?;
-        }
+        let known = way.len();
+        let form = self.fill_near(Form { steps: way, trigger: lead.spot.clone() })?;
+        self.standing = Some(known);
+        let outcome = self.try_and_coax(form, known);
+        self.standing = None;
+        let (form, submission) = outcome?;
         let verdict = match &submission {
             Submission::Clicked { .. } if self.is_dead_end() => {
                 self.search.atlas.lock().dead_ends.insert(form.trigger.control.target.clone());
@@ -39,10 +38,35 @@ impl Explorer<'_> {
                 };
                 if recipes.is_empty() { moved } else { Verdict::Calls }
             }
+            Submission::Disabled | Submission::Unreachable if lead.spot.control.enabled => Verdict::Silent,
             Submission::Disabled | Submission::Unreachable => Verdict::Disabled,
         };
-        self.search.atlas.lock().judge(&lead.key, verdict);
+        let has_asked = submission.recipes().iter().any(|&recipe| self.search.book.lock()[recipe].asked > 0);
+        let mut atlas = self.search.atlas.lock();
+        atlas.judge(&lead.key, verdict);
+        if has_asked {
+            atlas.forget_notices(&form.trigger.control.target);
+        }
+        drop(atlas);
         submission.recipes().iter().try_for_each(|&recipe| self.learn(recipe))
+    }
+
+    fn try_and_coax(&mut self, mut form: Form, known: usize) -> Flow<(Form, Submission)> {
+        let submission = self.try_form(&mut form)?;
+        let has_open_fields = form.steps.len() > known
+            || form
+                .fields()
+                .any(|(field, _)| field.is_shown(self.stage.page()) && self.is_near(field, &form.trigger.control));
+        if has_open_fields && !has_led_on(&form, &submission) {
+            self.coax(form, submission)
+        } else {
+            Ok((form, submission))
+        }
+    }
+
+    fn is_near(&self, field: &Field, control: &Control) -> bool {
+        let near = Atlas::near(control, &self.search.atlas.lock().fields(self.stage.page()));
+        !is_way_out(control) && near.iter().any(|other| other.identity() == field.identity())
     }
 
     /// Submits a form for a trial, and once more with answers if that opened prompts.
@@ -68,7 +92,8 @@ impl Explorer<'_> {
     fn fill_near(&mut self, mut form: Form) -> Flow<Form> {
         let (control, fields) = (form.trigger.control.clone(), self.search.atlas.lock().fields(self.stage.page()));
         let mut near = Atlas::near(&control, &fields);
-        near.retain(|field| !self.is_taken(field, &control) && !is_way_out(&control));
+        let is_on_way = |field: &Field| form.fields().any(|(own, _)| own.identity() == field.identity());
+        near.retain(|field| !self.is_taken(field, &control) && !is_way_out(&control) && !is_on_way(field));
         // A slider beside an amount mostly just sets that amount.
         near.sort_by_key(|field| field.kind() == ControlKind::Slider);
         let mut filled: Vec<(Arc<Field>, String)> = Vec::new();
@@ -126,10 +151,10 @@ impl Explorer<'_> {
         }
         let mut atlas = self.search.atlas.lock();
         atlas.note_revealed(&control.target, before, after);
-        if came.iter().any(|new| new.kind.is_field() && new.target.index > 0)
-            && after.control(&control.target).is_some()
-        {
+        let (new_fields, new_buttons): (Vec<&Control>, Vec<_>) = came.iter().partition(|new| new.kind.is_field());
+        if gone.is_empty() && !new_fields.is_empty() && new_fields.iter().all(|field| field.target.index > 0) {
             *atlas.expanders.entry(control.target.clone()).or_default() += 1;
+            atlas.row_tools.extend(new_buttons.into_iter().map(family));
         }
         let tabs_differ =
             after.control(&control.target).is_some_and(|tab| tab.target.role == "tab" && tab.value != control.value);
