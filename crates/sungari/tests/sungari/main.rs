@@ -3,6 +3,7 @@
 mod boundaries;
 mod demo;
 mod failures;
+mod findings;
 mod hints;
 mod processes;
 mod support;

@@ -84,12 +84,14 @@ impl Sandbox {
         self.0.path().join(name)
     }
 
-    /// The seed is fixed, and there is one worker unless `arguments` asks for more.
+    /// A run has seed 1 and one worker, unless `arguments` says otherwise.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sungari"));
-        command.args(arguments.split(' ')).args(["--seed", "1"]);
-        if !arguments.contains("--workers") {
-            command.args(["--workers", "1"]);
+        command.args(arguments.split(' '));
+        for flag in ["--seed", "--workers"] {
+            if !arguments.starts_with("replay") && !arguments.contains(flag) {
+                command.args([flag, "1"]);
+            }
         }
         command.current_dir(self.path("project")).env("TMPDIR", self.path("tmp"));
         command
@@ -131,6 +133,14 @@ impl Run {
 
     pub fn report(&self) -> Value {
         serde_json::from_str(&self.output("report.json")).unwrap()
+    }
+
+    pub fn findings(&self) -> Vec<Value> {
+        self.report()["findings"].as_array().unwrap().clone()
+    }
+
+    pub fn kinds(&self) -> Vec<String> {
+        self.findings().iter().map(|finding| finding["kind"].as_str().unwrap().to_owned()).collect()
     }
 
     pub fn stat(&self, name: &str) -> u64 {
