@@ -7,7 +7,7 @@ use sungari_model::{Control, ControlKind, Observation, Page};
 use super::Lead;
 use super::trial::revealed;
 use crate::explorer::{Explorer, Flow};
-use crate::page::{Field, Menu, Picking, Spot, Step, closeness};
+use crate::page::{Field, Menu, Picking, Spot, Step, closeness, family};
 
 const MOST_OPTIONS: usize = 100;
 
@@ -18,7 +18,18 @@ impl Explorer<'_> {
         let Some(Step::Click(opener)) = self.search.atlas.lock().views[lead.view].way.last().cloned() else {
             return false;
         };
-        let options: Vec<_> = peers(control, before, 3).map(|option| Spot::new(option, before)).collect();
+        // An option may have the opener's name, but none was there before the list opened.
+        let is_listed_now = |option: &&Control| {
+            !opener.scene.contains(&family(option))
+                || (option.target.index > 0 && option.target.is_sibling_of(&opener.control.target))
+        };
+        if !is_listed_now(&control)
+            || revealed(before, after).iter().any(|new| new.kind.is_field() && !opener.scene.contains(&family(new)))
+        {
+            return false;
+        }
+        let options: Vec<_> =
+            peers(control, before, 3).filter(is_listed_now).map(|option| Spot::new(option, before)).collect();
         let position = options.iter().position(|option| option.control == *control).unwrap_or_default();
         let menu = Menu { options, picking: Picking::FromList(Spot::clone(&opener)) };
         let is_listed = matches!(control.target.role.as_str(), "option" | "menuitemradio");
