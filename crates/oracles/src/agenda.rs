@@ -2,22 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use parking_lot::Mutex;
-use sungari_model::{Action, Episode, Finding, Kind, Probe, Severity, Trail};
-use sungari_stage::Checkpoint;
+use alloy_primitives::Address;
+use sungari_model::{Action, Finding, Kind, Probe, Severity};
 
 use crate::confirm::Suspicion;
-use crate::probes::{self, Baseline};
+use crate::probes;
+use crate::subject::Subject;
 use crate::symptom::{Key, Symptom};
+use crate::text;
 
-const MOST_ATTEMPTS: u32 = 5;
+const MOST_ATTEMPTS: usize = 8;
+const BACK_OFF: u64 = 6;
 /// A page that throws something new at each turn must not take the whole run.
 const MOST_OF_A_KIND: usize = 12;
 /// Jobs are done in the order of their ranks. A probe's rank grows each time that it is run.
-const SHRINK_RANK: usize = 6;
-const NOTE_RANK: usize = 8;
+const SHRINK_RANK: usize = 5;
+const NOTE_RANK: usize = 9;
 const REPEATED_FUNCTION_RANK: usize = 2;
 /// How many more subjects of one function the commonest probes get.
 const MOST_REPEATS: usize = 5;
@@ -29,6 +31,8 @@ pub struct Agenda {
     /// With the subject's position.
     open_probes: Vec<(usize, Probe)>,
     runs: BTreeMap<Probe, usize>,
+    /// For each function, the lists of tokens that it has been seen to move.
+    tokens: BTreeMap<String, BTreeSet<Vec<Address>>>,
 }
 
 pub enum Job {
@@ -37,26 +41,14 @@ pub enum Job {
     Probe(Arc<Subject>, Probe),
 }
 
-/// A transaction that the page can make succeed.
-pub struct Subject {
-    pub function: String,
-    /// To where the steps begin.
-    pub trail: Trail,
-    pub episode: Episode,
-    pub steps: Vec<Action>,
-    pub before: Checkpoint,
-    pub baseline: Mutex<Option<Baseline>>,
-    /// Set if the steps turn out to send nothing.
-    pub is_void: AtomicBool,
-}
-
 /// All about one kind and cause.
 struct Record {
     key: Key,
     severity: Severity,
     functions: BTreeSet<String>,
     sightings: u64,
-    attempts: u32,
+    /// What had happened, masked, in each sighting that was to be confirmed.
+    attempts: Vec<String>,
     status: Status,
 }
 
@@ -67,16 +59,6 @@ enum Status {
     Found { finding: Box<Finding>, is_shrunk: bool },
 }
 
-impl Subject {
-    pub fn new(function: String, mut trail: Trail, before: Checkpoint) -> Option<Self> {
-        let last = trail.episodes.last_mut()?;
-        let actions = std::mem::take(&mut last.actions);
-        let episode = last.clone();
-        let steps = trail.reentry.iter().cloned().chain(actions).collect();
-        Some(Self { function, trail, episode, steps, before, baseline: Mutex::new(None), is_void: false.into() })
-    }
-}
-
 impl Agenda {
     pub fn add(&mut self, subject: Subject) {
         let repeats = self.subjects.iter().filter(|other| other.function == subject.function).count();
@@ -85,32 +67,57 @@ impl Agenda {
         self.subjects.push(Arc::new(subject));
     }
 
+    /// Returns whether the function has so far been seen only with other tokens, whose decimals may differ.
+    pub fn sight_tokens(&mut self, function: &str, tokens: Vec<Address>) -> bool {
+        let known = self.tokens.entry(function.to_owned()).or_default();
+        known.len() <= MOST_REPEATS && known.insert(tokens) && known.len() > 1
+    }
+
+    pub fn add_for_typing(&mut self, subject: Subject) {
+        self.open_probes.push((self.subjects.len(), Probe::Typing));
+        self.subjects.push(Arc::new(subject));
+    }
+
     /// A probe that had nothing to do with its subject has not had its turn.
     pub fn refund(&mut self, probe: Probe) {
         self.runs.entry(probe).and_modify(|runs| *runs -= 1);
     }
 
-    /// Returns whether to try confirming this sighting. After each failure, more sightings are let pass.
+    /// Returns whether to try confirming this sighting. After each failure, more sightings like it are let pass.
     pub fn sight(&mut self, symptom: &Symptom, function: Option<String>) -> bool {
         if self.record(&symptom.key).is_none() {
             if self.records.iter().filter(|record| record.key.kind == symptom.key.kind).count() >= MOST_OF_A_KIND {
                 return false;
             }
             let (key, severity, functions) = (symptom.key.clone(), symptom.severity, BTreeSet::new());
-            self.records.push(Record { key, severity, functions, sightings: 0, attempts: 0, status: Status::Unproven });
+            self.records.push(Record {
+                key,
+                severity,
+                functions,
+                sightings: 0,
+                attempts: Vec::new(),
+                status: Status::Unproven,
+            });
         }
         let Some(record) = self.record(&symptom.key) else { return false };
         record.functions.extend(function);
-        if !matches!(record.status, Status::Unproven) || record.attempts >= MOST_ATTEMPTS {
+        if !matches!(record.status, Status::Unproven) || record.attempts.len() >= MOST_ATTEMPTS {
             return false;
         }
         record.sightings += 1;
-        record.sightings >= 4_u64.pow(record.attempts.saturating_sub(1))
+        let happened = text::mask(&symptom.happened);
+        let failures = record.attempts.iter().filter(|attempt| **attempt == happened).count();
+        // Hints come in crowds, while a probe may see its symptom only a few times in a run.
+        let is_due = record.sightings >= BACK_OFF.pow(failures.saturating_sub(usize::from(!symptom.is_hint)) as u32);
+        if is_due {
+            record.sightings = 0;
+            record.attempts.push(happened);
+        }
+        is_due
     }
 
     pub fn suspect(&mut self, suspicion: Suspicion) {
         if let Some(record) = self.record(&suspicion.key).filter(|record| matches!(record.status, Status::Unproven)) {
-            (record.sightings, record.attempts) = (0, record.attempts + 1);
             record.status = Status::Suspected(suspicion);
         }
     }
@@ -160,7 +167,13 @@ impl Agenda {
             return None;
         }
         let repeats = self.subjects[..position].iter().filter(|other| other.function == subject.function).count();
-        Some(plan.rarity * self.runs.get(&probe).unwrap_or(&0) + REPEATED_FUNCTION_RANK * repeats)
+        let has_field = subject.steps.iter().any(|action| matches!(action, Action::Fill { .. }));
+        let plainness = match probe {
+            _ if has_field => 0,
+            Probe::Typing | Probe::Maximum => NOTE_RANK,
+            _ => 1,
+        };
+        Some(plan.rarity * (1 + self.runs.get(&probe).unwrap_or(&0)) + plainness + REPEATED_FUNCTION_RANK * repeats)
     }
 
     fn has_in_hand(&self, kind: Kind) -> bool {

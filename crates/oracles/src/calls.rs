@@ -2,7 +2,7 @@
 
 use alloy_primitives::{Address, B256, Bytes, Selector, U256, b256, fixed_bytes};
 use sungari_chain::{Setting, Simulator};
-use sungari_model::{Call, Execution, Purpose, Trace};
+use sungari_model::{Call, Execution, Outcome, Purpose, Trace};
 use sungari_stage::Stage;
 
 pub const APPROVE: Selector = fixed_bytes!("095ea7b3");
@@ -48,7 +48,7 @@ pub fn token_amount(data: &[u8]) -> Option<U256> {
 
 pub fn decimals(stage: &Stage, token: Address) -> Option<usize> {
     match simulate(stage, &view(token, DECIMALS)).outcome {
-        sungari_model::Outcome::Success(data) if data.len() == 32 => U256::from_be_slice(&data).try_into().ok(),
+        Outcome::Success(data) if data.len() == 32 => U256::from_be_slice(&data).try_into().ok(),
         _ => None,
     }
 }

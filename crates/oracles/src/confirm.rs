@@ -60,6 +60,7 @@ pub fn rerun(lab: &mut Lab, key: &Key, case: &Case) -> Outcome<Option<Finding>> 
 }
 
 fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Finding>> {
+    lab.is_proof = true;
     lab.screenshots.iter_mut().for_each(Vec::clear);
     let (actions, symptom) = match show(lab, suspicion, way) {
         Ok(Some(shown)) => shown,

@@ -23,6 +23,8 @@ pub struct Lab<'a> {
     /// None unless they are wanted.
     pub screenshots: Option<Vec<Screenshot>>,
     pub actions: usize,
+    /// Whether this run is to prove a finding, and so must give the page every chance.
+    pub is_proof: bool,
     /// Whether a transaction has carried [`MARKUP`] since the fresh start.
     pub has_stored_markup: bool,
     tally: &'a mut dyn FnMut(&Observation) -> bool,
@@ -61,6 +63,7 @@ impl<'a> Lab<'a> {
             hints: Vec::new(),
             screenshots: None,
             actions: 0,
+            is_proof: false,
             has_stored_markup: false,
             tally,
         }
@@ -165,7 +168,7 @@ impl<'a> Lab<'a> {
         let symptoms = passive::look(self.judge, self.stage, &observation, is_start);
         self.hints = symptoms.iter().filter(|symptom| symptom.is_hint).cloned().collect();
         for symptom in symptoms {
-            if !self.sightings.iter().any(|seen| seen.key.matches(&symptom.key) && seen.is_hint == symptom.is_hint) {
+            if !self.sightings.iter().any(|seen| seen.is_like(&symptom)) {
                 let steps = self.history();
                 self.sightings.push(symptom.after(steps));
             }

@@ -13,6 +13,7 @@ mod oracles;
 mod passive;
 mod probes;
 mod shrink;
+mod subject;
 mod symptom;
 mod text;
 

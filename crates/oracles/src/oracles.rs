@@ -2,16 +2,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 use parking_lot::Mutex;
-use sungari_model::{Action, Case, Effect, Finding, Kind, Observation, Probe, Severity, Trail};
+use sungari_model::{Case, Effect, Execution, Finding, Kind, Observation, Probe, Severity, Trail};
 use sungari_stage::{Checkpoint, Stage};
 
-use crate::agenda::{Agenda, Job, Subject};
+use crate::agenda::{Agenda, Job};
 use crate::confirm::{self, Suspicion};
 use crate::judge::{Judge, Settings};
 use crate::lab::{Halt, Lab, Outcome, Way};
 use crate::probes::Experiment;
+use crate::subject::Subject;
 use crate::symptom::{Key, Symptom};
-use crate::{passive, shrink};
+use crate::{calls, passive, shrink};
 
 /// The judge of one run, which all its workers share. No lock is held while the page is at work.
 pub struct Oracles {
@@ -37,11 +38,19 @@ impl Oracles {
                 Suspicion::watched(&symptom, short, stage.scenario().actions)
             });
         }
+        for Execution { trace, .. } in observation.executions.iter().filter(|execution| calls::is_mined(execution)) {
+            let frames = trace.frames.iter().filter(|frame| calls::token_amount(&frame.input).is_some());
+            let (function, tokens) = (self.judge.name(trace), frames.map(|frame| frame.address).collect());
+            let is_new = self.agenda.lock().sight_tokens(&function, tokens);
+            if is_new && let Some(subject) = Subject::new(function, trail(), None) {
+                self.agenda.lock().add_for_typing(subject);
+            }
+        }
     }
 
     /// Takes the trail's last episode as a subject for the probes. `before` is where the episode before it ended.
     pub fn offer(&self, function: String, trail: Trail, before: Checkpoint) {
-        if let Some(subject) = Subject::new(function, trail, before) {
+        if let Some(subject) = Subject::new(function, trail, Some(before)) {
             self.agenda.lock().add(subject);
         }
     }
@@ -108,9 +117,7 @@ impl Oracles {
         let baseline = match known {
             Some(baseline) => baseline,
             None => {
-                lab.restore(&subject.before)?;
-                lab.begin(&subject.episode, &subject.trail.reentry)?;
-                let baseline = Experiment::baseline(lab, &subject.steps);
+                let baseline = subject.reach(lab).and_then(|()| Experiment::baseline(lab, &subject.steps));
                 baseline.inspect_err(|_| subject.is_void.store(true, Ordering::Relaxed))?
             }
         };
@@ -122,15 +129,14 @@ impl Oracles {
             self.agenda.lock().refund(probe);
         }
 
-        let short = |actions: &[Action]| Way { trail: Some(subject.trail.clone()), actions: actions.to_vec() };
         for symptom in &lab.sightings {
             let rest = symptom.steps.get(scenario.len()..).unwrap_or_default();
-            self.suspect(symptom, || Suspicion::watched(symptom, short(rest), symptom.steps.clone()));
+            self.suspect(symptom, || Suspicion::watched(symptom, subject.way(rest), symptom.steps.clone()));
         }
         for symptom in &symptoms? {
             self.suspect(symptom, || Suspicion {
                 key: symptom.key.clone(),
-                ways: vec![short(&[]), Way::literal(scenario.clone())],
+                ways: vec![subject.way(&[]), Way::literal(scenario.clone())],
                 entry: subject.trail.entry.clone(),
                 steps: subject.steps.clone(),
                 probe,

@@ -9,7 +9,7 @@ use crate::lab::{Lab, Outcome};
 use crate::symptom::Key;
 
 /// How many page actions one finding may cost.
-const BUDGET: usize = 350;
+const BUDGET: usize = 250;
 const SIMPLE_TEXT: &str = "1";
 
 /// None if nothing could be taken away.

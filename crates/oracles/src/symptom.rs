@@ -3,6 +3,8 @@ use std::sync::Arc;
 use alloy_primitives::{hex, keccak256};
 use sungari_model::{Action, Kind, PageError, Severity, Trace};
 
+use crate::text;
+
 /// Joins the parts of a cause, any one of which is enough to recognise it.
 pub const OR: &str = " | ";
 
@@ -55,6 +57,13 @@ impl Symptom {
 
     pub fn after(self, steps: Vec<Action>) -> Self {
         Self { steps, ..self }
+    }
+
+    /// Hints of one cause are told apart by their details, since a passing one must not hide one that lasts.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.key.matches(&other.key)
+            && self.is_hint == other.is_hint
+            && (!self.is_hint || text::mask(&self.happened) == text::mask(&other.happened))
     }
 
     pub fn into_hint(self) -> Self {

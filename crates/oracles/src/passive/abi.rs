@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use alloy_primitives::{Address, Selector, hex, keccak256};
-use sungari_model::{Execution, Kind, Outcome, Purpose, Trace};
+use sungari_model::{Execution, Frame, Kind, Outcome, Purpose, Trace};
 use sungari_stage::Stage;
 
 use crate::judge::Judge;
@@ -41,7 +41,7 @@ fn missing_function(judge: &Judge, trace: &Trace, selector: Selector) -> Option<
         return None;
     }
     // A proxy hands the same calldata on.
-    let is_recipient = |frame: &&sungari_model::Frame| Some(frame.address) == trace.call.to;
+    let is_recipient = |frame: &&Frame| Some(frame.address) == trace.call.to;
     let frame = trace.frames.iter().filter(is_recipient).rfind(|frame| frame.input.starts_with(&selector.0))?;
     let contract = judge.contract(frame.code?)?;
     if contract.abi.fallback.is_some() || contract.abi.functions().any(|function| function.selector() == selector) {

@@ -1,6 +1,6 @@
 //! `max-fails`.
 
-use sungari_model::{Action, ControlKind, Kind, Observation, Page, Target};
+use sungari_model::{Action, ControlKind, Execution, Kind, Observation, Page, Target};
 
 use super::{Experiment, number};
 use crate::calls;
@@ -58,8 +58,7 @@ impl Experiment<'_, '_> {
         let executions = self.lab.play(&rest)?.executions;
         let own = self.baseline.trace.clone();
         let last = executions.iter().rfind(|execution| calls::is_same_function(&execution.trace.call, &own.call));
-        let has_failed =
-            |it: &&sungari_model::Execution| !it.trace.succeeded() || (calls::is_sent(it) && !calls::is_mined(it));
+        let has_failed = |it: &&Execution| !it.trace.succeeded() || (calls::is_sent(it) && !calls::is_mined(it));
         let Some(failed) = last.filter(has_failed) else { return Ok(None) };
         self.lab.photograph("maximum");
         let history = self.lab.history();
@@ -74,8 +73,7 @@ impl Experiment<'_, '_> {
             format!("The amount from {button} can be sent."),
             format!("It filled in {most}, which failed, and {less} succeeded."),
         );
-        let is_own =
-            |it: &sungari_model::Execution| calls::is_mined(it) && calls::is_same_function(&it.trace.call, &own.call);
+        let is_own = |it: &Execution| calls::is_mined(it) && calls::is_same_function(&it.trace.call, &own.call);
         Ok(executions.iter().any(is_own).then(|| symptom.about(&failed.trace).after(history)))
     }
 }

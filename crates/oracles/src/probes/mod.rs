@@ -14,6 +14,7 @@ mod wallet;
 
 use std::sync::Arc;
 
+use alloy_primitives::Address;
 use sungari_model::{Action, Fate, Kind, Probe, Trace};
 use sungari_stage::Checkpoint;
 
@@ -157,8 +158,8 @@ impl<'a, 'lab> Experiment<'a, 'lab> {
     /// One of the wallet's accounts that the steps neither use nor name.
     fn stranger(&self) -> Outcome<usize> {
         let call = &self.baseline.trace.call;
-        let is_named = |account: &alloy_primitives::Address| call.data.windows(20).any(|bytes| bytes == account);
-        let accounts = self.lab.judge.settings.accounts.iter();
-        accounts.into_iter().position(|account| *account != call.from && !is_named(account)).ok_or(Halt::Void)
+        let is_named = |account: &Address| call.data.windows(20).any(|bytes| bytes == account);
+        let mut accounts = self.lab.judge.settings.accounts.iter();
+        accounts.position(|account| *account != call.from && !is_named(account)).ok_or(Halt::Void)
     }
 }

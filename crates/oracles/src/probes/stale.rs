@@ -16,7 +16,7 @@ pub enum Change {
 
 impl Experiment<'_, '_> {
     pub(super) fn stale(&mut self, change: Change) -> Outcome<Option<Symptom>> {
-        if self.stale_after(change, SHORT_WAIT)?.is_none() {
+        if !self.lab.is_proof && self.stale_after(change, SHORT_WAIT)?.is_none() {
             return Ok(None);
         }
         self.stale_after(change, LONG_WAIT)

@@ -1,10 +1,10 @@
 //! `stuck-ui`. The claim is that something can no longer be done, so this tries to do it.
 
-use sungari_model::{Action, ControlKind, Fate, Kind, Probe, Purpose};
+use sungari_model::{Action, ControlKind, Execution, Fate, Kind, Probe, Purpose};
 
 use super::fates::describe;
 use super::twin::Twin;
-use super::{Experiment, SHORT_WAIT};
+use super::{Experiment, LONG_WAIT, SHORT_WAIT};
 use crate::calls;
 use crate::lab::{Outcome, wait};
 use crate::symptom::Symptom;
@@ -17,7 +17,9 @@ impl Experiment<'_, '_> {
         if self.can_retry()? {
             return Ok(None);
         }
-        self.lab.play(&[Action::Mine { blocks: 60 }, Action::Jump { seconds: 900 }, wait(2 * SHORT_WAIT)])?;
+        // A page that gives up after so many polls, and not at a time, needs its timers run one by one.
+        let seconds = if self.lab.is_proof { 3 * LONG_WAIT } else { 2 * SHORT_WAIT };
+        self.lab.play(&[Action::Mine { blocks: 60 }, Action::Jump { seconds: 900 }, wait(seconds)])?;
         if self.can_retry()? {
             return Ok(None);
         }
@@ -67,7 +69,7 @@ impl Experiment<'_, '_> {
                 continue;
             }
             let observation = self.lab.play([&Action::Decide { fate: Fate::Rejected }, action])?;
-            let is_attempt = |execution: &sungari_model::Execution| {
+            let is_attempt = |execution: &Execution| {
                 execution.purpose != Purpose::Call
                     || calls::is_same_function(&execution.trace.call, &self.baseline.trace.call)
             };
