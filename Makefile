@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/.node/bin:$(PATH)
 
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: demo test lint bench fixtures browser node
+.PHONY: demo test lint bench compare fixtures browser node
 
 # Exit status 1 means findings, which the demo has on purpose.
 demo: browser
@@ -27,6 +27,10 @@ lint: $(PACKAGES)
 
 bench: browser fixtures
 	cargo bench --workspace
+
+compare: browser fixtures
+	cargo build --release -p sungari
+	node scripts/compare.mjs
 
 fixtures: $(PACKAGES)
 	node scripts/build-fixtures.mjs
