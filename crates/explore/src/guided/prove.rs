@@ -235,6 +235,8 @@ fn row_marks(planned: &Move) -> Vec<String> {
             _ => (value.word().bit_len() <= 32).then(|| value.word().to_string()),
         })
         .collect();
+    // Of a function's numbers, the first is the likeliest to name the row.
+    marks.truncate(if template.recipe.is_none() { 1 } else { marks.len() });
     marks.extend(planned.to.filter(|_| template.family.is_some()).map(|to| format!("{to:#x}")));
     marks
 }

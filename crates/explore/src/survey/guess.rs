@@ -25,6 +25,8 @@ impl Explorer<'_> {
         let page = self.page();
         if let Field::Menu(menu) = field {
             let known = menu.current(&page).or_else(|| self.remembered(field).map(str::to_owned));
+            // One of several is the cheapest choice.
+            let known = known.filter(|_| !matches!(menu.picking, Picking::Many(..)));
             let is_needed = menu.options.len() > 1 && !matches!(menu.picking, Picking::FromList(_));
             return known.or_else(|| menu.texts().into_iter().next().filter(|_| is_needed)).unwrap_or_default();
         }

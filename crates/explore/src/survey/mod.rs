@@ -14,9 +14,10 @@ use std::time::Duration;
 use std::{slice, thread};
 
 use sungari_model::{Control, ControlKind, Page};
+use sungari_planner::is_approval;
 
-use crate::explorer::{Explorer, Flow};
-use crate::page::{Atlas, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out};
+use crate::explorer::{Explorer, Flow, approvals_only};
+use crate::page::{Atlas, Effort, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out, route};
 
 /// In actions. A large page must not keep the planner waiting, so what is left stays for the next survey.
 const LONGEST_SURVEY: u64 = 400;
@@ -120,6 +121,31 @@ impl Explorer<'_> {
                 visited.extend(self.search.atlas.lock().recognise(self.stage.page()));
                 self.notice();
                 self.fill_view()?;
+                self.survey()?;
+                if !self.suggested.is_empty() || !self.rows.wanted.is_empty() {
+                    self.look_past_approval(&way)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The control that a hunt is for may come only after the approval that stands in its place, or beside it.
+    fn look_past_approval(&mut self, way: &[Step]) -> Flow {
+        let book = self.search.book.lock();
+        let approvals = book.iter().filter(|recipe| is_approval(recipe.function.selector));
+        let triggers: Vec<_> = approvals.map(|recipe| recipe.form.trigger.clone()).collect();
+        drop(book);
+        if !triggers.iter().any(|trigger| route(&trigger.url) == route(&self.stage.page().url)) {
+            return Ok(());
+        }
+        self.fill_view()?;
+        for trigger in triggers {
+            if trigger.find(self.stage.page()).is_some_and(|control| control.enabled) {
+                self.standing = Some(way.len());
+                let submitted = self.submit(&Form { steps: way.to_vec(), trigger }, Effort::Light, &mut approvals_only);
+                self.standing = None;
+                submitted?;
                 self.survey()?;
             }
         }

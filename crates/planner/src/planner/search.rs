@@ -141,9 +141,14 @@ impl Planner {
         address: Address,
         family: Option<CodeId>,
     ) -> Option<Arc<Template>> {
+        // The same function under other code is a proxy's, and this is the contract that it delegates to.
+        let code = |address: Option<Address>| Some(self.roots[0].state.code(address?)?.id);
+        let is_behind_proxy = |known: &Template| {
+            known.function == function && code(Some(address)).is_some_and(|own| code(known.to) != Some(own))
+        };
         let is_called = |known: &Arc<Template>| {
             known.function.selector == function.selector
-                && (known.to == Some(address) || (family.is_some() && known.family == family))
+                && (known.to == Some(address) || is_behind_proxy(known) || (family.is_some() && known.family == family))
         };
         if self.templates.iter().any(is_called) {
             return None;
