@@ -5,7 +5,8 @@ use crate::support::{Run, Sandbox};
 #[test]
 fn paper_covers_five_cases_and_explains_the_sixth() {
     let sandbox = Sandbox::empty();
-    let run = sandbox.run("demo --strategy paper --max-actions 300").finished();
+    // The withdrawal comes in the third round, and the oracles take about 400 actions between the rounds before it.
+    let run = sandbox.run("demo --strategy paper --max-actions 850").finished();
     assert_eq!(run.report()["strategy"], "paper");
     assert_six_cases(&run);
 }
@@ -19,6 +20,17 @@ fn guided_is_the_default_and_also_reaches_the_deeper_goals() {
     assert!(run.ran("emit Solved"), "{}", run.stdout);
     assert_eq!(run.sides("Still drifting"), [true, true], "{}", run.stdout);
     assert!(run.ran("emit Caught"), "{}", run.stdout);
+}
+
+#[test]
+fn the_bugs_left_in_on_purpose_are_found() {
+    let sandbox = Sandbox::empty();
+    let run = sandbox.run("demo --max-actions 1100").finished();
+    let mut errors = run.findings();
+    errors.retain(|finding| finding["severity"] == "error");
+    let kinds: Vec<_> = errors.iter().map(|finding| &finding["kind"]).collect();
+    assert_eq!(kinds, ["amount-mismatch", "false-success", "markup-injection"], "{}", run.stdout);
+    assert_eq!(run.status, Some(1));
 }
 
 #[test]

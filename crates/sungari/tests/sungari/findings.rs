@@ -182,7 +182,7 @@ impl Twin<'_> {
 
     fn assert_silent(&self) {
         let (_sandbox, run) = self.run();
-        assert_eq!((run.status, run.kinds()), (Some(0), Vec::new()), "{}", run.stdout);
+        assert_eq!((run.status, run.findings()), (Some(0), Vec::new()), "{}", run.stdout);
         assert!(run.stat("transactions") > 0);
     }
 

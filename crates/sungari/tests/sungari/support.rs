@@ -139,10 +139,6 @@ impl Run {
         self.report()["findings"].as_array().unwrap().clone()
     }
 
-    pub fn kinds(&self) -> Vec<String> {
-        self.findings().iter().map(|finding| finding["kind"].as_str().unwrap().to_owned()).collect()
-    }
-
     pub fn stat(&self, name: &str) -> u64 {
         self.report()["stats"][name].as_u64().unwrap()
     }
