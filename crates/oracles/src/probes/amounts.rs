@@ -23,8 +23,9 @@ pub struct Slot {
     pub decimals: usize,
 }
 
+/// The gravest first.
 pub fn traps() -> impl Iterator<Item = &'static str> {
-    TRAPS.iter().map(|(text, _)| *text).chain([NEGATIVE]).chain(FLOAT_TRAPS)
+    [NEGATIVE].into_iter().chain(TRAPS.map(|(text, _)| text)).chain(FLOAT_TRAPS)
 }
 
 impl Slot {

@@ -12,6 +12,8 @@ use crate::lab::Outcome;
 use crate::symptom::Symptom;
 
 const MOST_FIELDS: usize = 4;
+/// In a long form each text costs many actions, and the later fields get no junk.
+const JUNK_BUDGET: usize = 150;
 const JUNK: [&str; 7] = ["abc", "", "0", " 1 ", ".5", "١٢", "0.0000000000000000001"];
 
 /// One field of the steps, and the actions around it.
@@ -39,6 +41,7 @@ impl Experiment<'_, '_> {
     pub(super) fn typing(&mut self) -> Outcome<Vec<Symptom>> {
         let (lead, mut symptoms) = (self.steps.lead, Vec::new());
         let fields = lead.iter().enumerate().filter_map(|(index, action)| match action {
+            Action::Fill { target, .. } if target.role == "slider" => None,
             Action::Fill { target, text } if number::is_positive(text) || text.parse::<Address>().is_ok() => {
                 Some((Field { before: &lead[..index], target, after: &lead[index + 1..] }, text))
             }
@@ -72,6 +75,9 @@ impl Experiment<'_, '_> {
             symptoms.extend(self.page_only_guard(field, own, slot)?);
         }
         for (index, text) in JUNK.iter().enumerate() {
+            if self.lab.is_proof || self.lab.actions > JUNK_BUDGET {
+                break;
+            }
             self.read(field, text, if index == 0 { Start::Fresh } else { Start::Live })?;
         }
         Ok(symptoms)
