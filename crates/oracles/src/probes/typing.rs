@@ -217,7 +217,12 @@ impl Experiment<'_, '_> {
                 self.lab.act(action)?;
             }
         }
-        let trigger = self.trigger(Fate::Rejected);
+        let mut trigger = self.trigger(Fate::Rejected);
+        if let Some(Action::Click { target }) = trigger.last_mut()
+            && let Some(renamed) = self.renamed(target, text)
+        {
+            *target = renamed;
+        }
         if !trigger.iter().all(|action| self.lab.can(action)) {
             return Ok(None);
         }
@@ -229,6 +234,13 @@ impl Experiment<'_, '_> {
                 && (calls::is_sent(execution) || !execution.trace.succeeded())
         });
         Ok(attempt.map(|execution| Reading { trace: execution.trace, shown }))
+    }
+
+    /// A button that repeats the text, as in "Sell -1 tokens", has another name than it has with a plain number.
+    fn renamed(&self, button: &Target, text: &str) -> Option<Target> {
+        let (page, own) = (self.lab.page(), self.baseline.ok.before.control(button)?);
+        let control = page.controls.iter().find(|control| control.path == own.path && control.label.contains(text))?;
+        (!text.is_empty() && page.control(button).is_none()).then(|| control.target.clone())
     }
 
     fn content(&self, field: &Field) -> String {
