@@ -113,6 +113,7 @@ const clock = (() => {
 
   return {
     install,
+    schedule,
     now: () => now,
 
     /** @param {number} time */

@@ -32,7 +32,7 @@ function start(boot) {
 
   /** @param {Realm} realm */
   function adopt(realm) {
-    for (const part of [clock, chance, work, network, wallet, sight]) part.install(realm);
+    for (const part of [clock, chance, work, network, wallet, sight, animations]) part.install(realm);
     realm.alert = (message) => void openDialog("alert", message);
     realm.confirm = (message) => openDialog("confirm", message).accept;
     realm.prompt = (message, preset) => {

@@ -23,7 +23,7 @@ const settling = (() => {
 
   async function glance() {
     if (!sight.isStale()) return;
-    for (let round = 0; round < 5 && sight.finishAnimations(); round++) await work.drain();
+    for (let round = 0; round < 5 && animations.hurry(); round++) await work.drain();
     transcript.update(sight.look().lines);
   }
 

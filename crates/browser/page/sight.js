@@ -47,40 +47,11 @@ const sight = (() => {
       if (self && /^(click|mousedown|pointerdown)$/.test(parameters[0])) listening.add(self);
       return original.apply(self, parameters);
     });
-    // `finishAnimations` has sent these already.
-    for (const type of ["animationend", "transitionend"]) {
-      realm.addEventListener(type, (event) => event.isTrusted && event.stopImmediatePropagation(), true);
-    }
   }
 
-  // CSS animations run on the real clock. Their end events would wait for a real frame, so they are sent from here.
-  // An animation that a script made does get that frame, since its own event cannot be held back.
-  function finishAnimations() {
-    let finished = false;
-    for (const root of roots) {
-      if (!root.deref()) roots.delete(root);
-      for (const animation of root.deref()?.getAnimations() ?? []) {
-        const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-        if (animation.playState !== "running" || !effect || !animation.playbackRate) continue;
-        if (!Number.isFinite(effect.getComputedTiming().endTime)) {
-          animation.pause();
-          continue;
-        }
-        animation.finish();
-        finished = true;
-        const { animationName, transitionProperty: propertyName } = /** @type {CSSAnimation & CSSTransition} */ (
-          animation
-        );
-        const common = { bubbles: true, pseudoElement: effect.pseudoElement ?? "" };
-        if (!animationName && !propertyName) work.wantFrame();
-        if (animationName)
-          effect.target?.dispatchEvent(new AnimationEvent("animationend", { ...common, animationName }));
-        if (propertyName)
-          effect.target?.dispatchEvent(new TransitionEvent("transitionend", { ...common, propertyName }));
-      }
-    }
-    if (finished) forget();
-    return finished;
+  function liveRoots() {
+    for (const root of roots) if (!root.deref()) roots.delete(root);
+    return [...roots].flatMap((root) => root.deref() ?? []);
   }
 
   /** @param {Element} element */
@@ -204,10 +175,10 @@ const sight = (() => {
    * @param {string} tag
    */
   const has = (tag) =>
-    [...roots].some((root) => {
-      const element = root.deref()?.querySelector(tag);
+    liveRoots().some((root) => {
+      const element = root.querySelector(tag);
       return element?.isConnected && element.ownerDocument.defaultView;
     });
 
-  return { install, has, look, isStale, forget, finishAnimations, shadowOf };
+  return { install, has, look, isStale, forget, roots: liveRoots, shadowOf };
 })();

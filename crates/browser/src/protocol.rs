@@ -17,6 +17,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("../page/network.js"),
     include_str!("../page/wallet.js"),
     include_str!("../page/sight.js"),
+    include_str!("../page/animations.js"),
     include_str!("../page/naming.js"),
     include_str!("../page/controls.js"),
     include_str!("../page/devices.js"),

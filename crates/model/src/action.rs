@@ -144,6 +144,7 @@ impl fmt::Display for Action {
             Self::Check { target, checked: false } => write!(formatter, "uncheck {target}"),
             Self::Press { target: Some(target), key } => write!(formatter, "press {key} on {target}"),
             Self::Press { target: None, key } => write!(formatter, "press {key}"),
+            Self::Open { url } if url.is_empty() => write!(formatter, "open the start page"),
             Self::Open { url } => write!(formatter, "open {url:?}"),
             Self::Reload => write!(formatter, "reload the page"),
             Self::Answer { accept: false, .. } => write!(formatter, "dismiss the next dialog"),

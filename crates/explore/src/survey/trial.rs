@@ -214,7 +214,7 @@ pub fn has_led_on(form: &Form, submission: &Submission) -> bool {
     // One new button beside a message, or in place of all else, may be only a notice's.
     let is_notice = matches!(came[..], [only] if only.kind == ControlKind::Button)
         && (gone.is_empty() || after.controls.len() == 1);
-    let has_changed_view = !(came.is_empty() && gone.is_empty()) && !is_notice;
+    let has_changed_view = (!came.is_empty() || !gone.is_empty()) && !is_notice;
     let has_filled = after.controls.iter().any(|field| {
         field.kind.is_field() && before.control(&field.target).is_some_and(|old| old.value != field.value)
     });

@@ -16,14 +16,14 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
             idle: (done) => requestIdleCallback(done),
             abort: (done) => (AbortSignal.timeout(500).onabort = done),
             task: (done) => scheduler.postTask(done, { delay: 300 }),
-            animation: (done) => Object.assign(say("."), { onanimationend: done }).style.animation = "fade 60s",
+            animation: (done) => Object.assign(say("."), { onanimationend: done }).style.animation = "fade 1s",
             transition: (done) => {
                 const box = Object.assign(say("."), { ontransitionend: done });
                 box.offsetTop;
-                box.style.cssText = "transition: color 60s; color: red";
+                box.style.cssText = "transition: color 1s; color: red";
             },
-            scripted: (done) => say(".").animate({ opacity: [0, 1] }, 60000).finished.then(done),
-            finish: (done) => (say(".").animate({ opacity: [0, 1] }, 60000).onfinish = done),
+            scripted: (done) => say(".").animate({ opacity: [0, 1] }, 1000).finished.then(done),
+            finish: (done) => (say(".").animate({ opacity: [0, 1] }, 1000).onfinish = done),
             fetch: (done) => fetch("data.json").then((response) => response.json()).then(done),
             xhr: (done) => {
                 const xhr = Object.assign(new XMLHttpRequest(), { onload: done });
@@ -72,6 +72,22 @@ fn each_kind_of_waiting_is_over_when_the_action_returns() {
         !site.shows(&format!("{name} is over"))
     });
     assert!(names.is_empty(), "not waited for: {names:?}");
+}
+
+#[test]
+fn a_long_animation_runs_on_the_pages_clock() {
+    let mut site = Site::html(
+        r#"<style>@keyframes toast { 0%, 100% { opacity: 0 } 10%, 90% { opacity: 1 } }</style><script>
+            on("Save", () => {
+                const toast = Object.assign(say("Saved"), { onanimationend: () => say("Faded") });
+                toast.style.animation = "toast 30s forwards";
+            });
+        </script>"#,
+    );
+    site.click("Save");
+    assert!(site.shows("Saved") && !site.shows("Faded"));
+    site.perform(Action::Wait { milliseconds: 30_000 });
+    assert!(!site.shows("Saved") && site.shows("Faded"));
 }
 
 #[test]
