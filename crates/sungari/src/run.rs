@@ -46,7 +46,7 @@ pub fn run(
     let outcome = campaign
         .run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, oracles.failures()));
     drop(progress);
-    let outcome = outcome.map_err(|error| if limit.is_signalled() { blame(error, "at the start") } else { error })?;
+    let outcome = outcome.map_err(|error| blame(error, "at the start"))?;
     contact::check(&outcome, origin, &limit)?;
 
     let Outcome { results, blocked_hosts, interruption, losses } = outcome;

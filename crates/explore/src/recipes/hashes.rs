@@ -15,8 +15,9 @@ struct Part {
     bytes: Vec<u8>,
 }
 
-/// The hash that gives `wanted` in this sample, packed or ABI-encoded.
-pub fn find(slots: &[Slot], sample: &Sample, wanted: U256) -> Option<Source> {
+/// A hash that gives `wanted` in this sample, packed or ABI-encoded. Two fields may hold the same text there, so it
+/// must also be borne out by the other samples.
+pub fn find(slots: &[Slot], sample: &Sample, wanted: U256, is_borne_out: impl Fn(&Source) -> bool) -> Option<Source> {
     // The secret is mostly typed last.
     let fields = (0..slots.len()).rev().filter(|&field| !slots[field].text_in(sample).is_empty()).take(MOST_FIELDS);
     let fields: Vec<_> = fields.collect();
@@ -36,27 +37,29 @@ pub fn find(slots: &[Slot], sample: &Sample, wanted: U256) -> Option<Source> {
             .collect();
         groups
             .extend([Source::Sender, Source::Target].map(|source| part((source, address_width)).into_iter().collect()));
-        extend(&groups, &mut Vec::new(), is_packed, wanted)
+        extend(&groups, &mut Vec::new(), &|chosen| {
+            let (preimage, parts) = lay_out(chosen, is_packed);
+            (U256::from_be_bytes(keccak256(preimage).0) == wanted).then(|| Source::Hash(parts())).filter(&is_borne_out)
+        })
     })
 }
+
+/// Some parts in order, each with the number of its group.
+type Chosen<'a> = [(usize, &'a Part)];
 
 /// Tries each order of one reading from each of some groups.
 fn extend<'a>(
     groups: &'a [Vec<Part>],
     chosen: &mut Vec<(usize, &'a Part)>,
-    is_packed: bool,
-    wanted: U256,
+    test: &dyn Fn(&Chosen) -> Option<Source>,
 ) -> Option<Source> {
-    if !chosen.is_empty() {
-        let (preimage, parts) = lay_out(chosen, is_packed);
-        if U256::from_be_bytes(keccak256(preimage).0) == wanted {
-            return Some(Source::Hash(parts()));
-        }
-    }
     for (number, group) in groups.iter().enumerate() {
-        for part in group.iter().filter(|_| chosen.iter().all(|&(used, _)| used != number)).collect::<Vec<_>>() {
+        if chosen.iter().any(|&(used, _)| used == number) {
+            continue;
+        }
+        for part in group {
             chosen.push((number, part));
-            let found = extend(groups, chosen, is_packed, wanted);
+            let found = test(chosen).or_else(|| extend(groups, chosen, test));
             chosen.pop();
             if found.is_some() {
                 return found;
@@ -67,7 +70,7 @@ fn extend<'a>(
 }
 
 /// The ABI puts a string after all other values, and its offset in its place. One string is provided for.
-fn lay_out<'a>(chosen: &'a [(usize, &Part)], is_packed: bool) -> (Vec<u8>, impl FnOnce() -> Vec<(Source, usize)> + 'a) {
+fn lay_out<'a>(chosen: &'a Chosen, is_packed: bool) -> (Vec<u8>, impl FnOnce() -> Vec<(Source, usize)> + 'a) {
     let is_string = move |part: &Part| !is_packed && matches!(part.source, Source::Text(_, Spelling::Sized));
     let offset = U256::from(32 * chosen.len());
     let offset_word = offset.to_be_bytes::<32>();

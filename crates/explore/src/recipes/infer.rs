@@ -180,12 +180,14 @@ impl Evidence<'_> {
         Some(build(offset)).filter(|source| is_plausible && self.bears_out(source))
     }
 
-    /// The search is dear, so it runs only once for each set of fields.
+    /// The search is dear, so one that has failed is not run again for the same fields.
     fn hash(&self) -> Option<Source> {
         let first = &self.samples[0];
         let wanted = Some(first.data[self.leaf].word()).filter(|word| word.bit_len() > 200 && *word != U256::MAX)?;
-        let known = self.earlier.filter(|source| matches!(source, Source::Hash(_))).cloned();
-        let found = known.or_else(|| self.earlier.is_none().then(|| hashes::find(self.slots, first, wanted))?);
-        found.filter(|source| self.bears_out(source))
+        match self.earlier {
+            Some(known @ Source::Hash(_)) if self.bears_out(known) => Some(known.clone()),
+            Some(Source::Hash(_)) | None => hashes::find(self.slots, first, wanted, |source| self.bears_out(source)),
+            Some(_) => None,
+        }
     }
 }

@@ -10,3 +10,6 @@ mod source;
 pub use book::Book;
 pub use recipe::{Recipe, Sample, Slot};
 pub use source::Source;
+
+#[cfg(test)]
+mod tests;
