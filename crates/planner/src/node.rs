@@ -1,5 +1,5 @@
-use std::iter;
 use std::sync::Arc;
+use std::{fmt, iter};
 
 use alloy_primitives::{Address, I256};
 use sungari_chain::State;
@@ -103,5 +103,21 @@ impl Move {
     pub fn call(&self, time: u64) -> Call {
         let data = self.template.layout.encode(|index| self.leaf(index, time));
         Call { from: self.sender, to: self.to, value: self.leaf(0, time).word(), data }
+    }
+}
+
+/// Such as `60 s later 0xf39F…2266 bid(7, "Heron")`, with the values of the knobs.
+impl fmt::Display for Move {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let show = |datum: &Datum| match datum {
+            Datum::Word(word) if word.bit_len() > 128 => format!("{word:#x}")[..6].to_owned() + "…",
+            Datum::Word(word) => word.to_string(),
+            Datum::Bytes(bytes) => format!("{:?}", String::from_utf8_lossy(&bytes[..bytes.len().min(24)])),
+        };
+        if self.delay > 0 {
+            write!(formatter, "{} s later ", self.delay)?;
+        }
+        let values: Vec<_> = self.values.iter().map(show).collect();
+        write!(formatter, "{:#} {}({})", self.sender, self.template.function.name, values.join(", "))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use sungari_chain::Simulator;
 use sungari_model::Action;
-use sungari_planner::{Planner, Root};
+use sungari_planner::{Move, Planner, Root};
 
 use crate::explorer::{Explorer, Flow, accept};
 use crate::page::Effort;
@@ -100,15 +100,14 @@ impl Explorer<'_> {
             .chain(plan.iter().filter(|plan| !plan.is_lead).filter_map(|plan| plan.target.edge()));
         self.search.ledger.lock().planned.insert(self.worker, waiting.collect());
         let Some(plan) = plan else { return Ok(None) };
-        let names =
-            || plan.moves.iter().map(|planned| planned.template.function.name.as_str()).collect::<Vec<_>>().join(", ");
         self.log(|| {
-            format!(
-                "plan from waypoint {}{}: {}",
-                plan.root,
-                if plan.is_lead { ", to find a control" } else { "" },
-                names()
-            )
+            let purpose = match plan.succeeds {
+                _ if plan.is_lead => "to find a control",
+                true => "to succeed",
+                false => "to revert",
+            };
+            let moves: Vec<_> = plan.moves.iter().map(Move::to_string).collect();
+            format!("plan from waypoint {}, {purpose}: {}", plan.root, moves.join("; "))
         });
         let is_proved = self.prove(guide, &plan)?;
         self.log(|| format!("the plan {}", if is_proved { "held" } else { "failed" }));

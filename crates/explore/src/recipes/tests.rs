@@ -68,7 +68,10 @@ fn word(number: u64) -> Datum {
 }
 
 /// Each sample has a text for each field, and the one leaf that the page made of them.
-fn infer<const FIELDS: usize>(kind: LeafKind, samples: impl IntoIterator<Item = ([&'static str; FIELDS], Datum)>) -> Source {
+fn infer<const FIELDS: usize>(
+    kind: LeafKind,
+    samples: impl IntoIterator<Item = ([&'static str; FIELDS], Datum)>,
+) -> Source {
     let slot = |position: usize| Slot {
         key: position.to_string(),
         field: Arc::new(Field::Prompt { position, message: String::new() }),
@@ -81,6 +84,7 @@ fn infer<const FIELDS: usize>(kind: LeafKind, samples: impl IntoIterator<Item = 
         time: NOW,
         is_from_wallet: true,
     };
-    let (slots, samples): (Vec<_>, Vec<_>) = ((0..FIELDS).map(slot).collect(), samples.into_iter().map(sample).collect());
+    let (slots, samples): (Vec<_>, Vec<_>) =
+        ((0..FIELDS).map(slot).collect(), samples.into_iter().map(sample).collect());
     Evidence { slots: &slots, samples: &samples, leaf: 0, kind, earlier: None }.infer()
 }
