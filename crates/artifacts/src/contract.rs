@@ -1,7 +1,8 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use alloy_json_abi::JsonAbi;
-use alloy_primitives::Bytes;
+use alloy_primitives::{Address, Bytes};
 use anyhow::{Result, ensure};
 
 use crate::bytecode::Bytecode;
@@ -14,6 +15,8 @@ pub struct Contract {
     /// The path of its source file. Empty if the artifact does not say.
     pub path: String,
     pub abi: JsonAbi,
+    /// Where Truffle has deployed it, by network id.
+    pub addresses: BTreeMap<u64, Address>,
     pub(crate) creation: Bytecode,
     pub(crate) runtime: Bytecode,
     pub(crate) sources: Arc<Sources>,

@@ -48,6 +48,13 @@ pub struct Document<'a> {
     pub source: Option<String>,
     pub source_path: Option<String>,
     pub ast: Option<AstRoot>,
+    pub networks: BTreeMap<String, Deployment>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Deployment {
+    pub address: String,
 }
 
 #[derive(Default, Deserialize)]

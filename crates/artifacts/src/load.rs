@@ -135,6 +135,7 @@ impl Loader<'_> {
                     name,
                     path: own_path(&path),
                     abi: parse_abi(&abi),
+                    addresses: BTreeMap::new(),
                     creation: CodeObject::parse(contract.evm.bytecode)?,
                     runtime: CodeObject::parse(contract.evm.deployed_bytecode)?,
                     sources: sources.clone(),
@@ -192,6 +193,9 @@ fn single(document: Document, file: &Path) -> Result<Single> {
         name: document.contract_name.or(target_name).unwrap_or_else(file_name),
         path: truffle_path(&path).to_owned(),
         abi: parse_abi(&document.abi.unwrap_or_default()),
+        addresses: (document.networks.iter())
+            .filter_map(|(id, deployment)| Some((id.parse().ok()?, deployment.address.parse().ok()?)))
+            .collect(),
         creation: CodeObject::parse(document.bytecode.map(|code| code.with_source_map(document.source_map)))?,
         runtime: CodeObject::parse(
             document.deployed_bytecode.map(|code| code.with_source_map(document.deployed_source_map)),

@@ -52,6 +52,24 @@ const controls = (() => {
     return String(element.value ?? element.ariaValueNow ?? element.textContent).toWellFormed();
   }
 
+  /**
+   * Recognises the buttons of a row such as "− 3 +", which may be icons.
+   * @param {Element} element
+   * @returns {{ steps: number, value: string } | undefined}
+   */
+  function stepperOf(element) {
+    const row = element.parentElement;
+    if (!row || row.childElementCount > 3) return;
+    const parts = [...row.childNodes].filter((node) => node.nodeType === Node.ELEMENT_NODE || node.nodeValue?.trim());
+    if (parts.length !== 3 || parts[1] === element) return;
+    const [less, shown, more] = parts.map((/** @type {any} */ part) =>
+      (part.localName === "input" && (part.readOnly || part.disabled) ? part.value : part.textContent).trim(),
+    );
+    const isButton = (/** @type {any} */ part) => part.localName === element.localName;
+    if (/^\d{1,6}$/.test(shown) && /^([-−–]\+)?$/.test(less + more) && isButton(parts[0]) && isButton(parts[2]))
+      return { steps: parts[0] === element ? -1 : 1, value: shown };
+  }
+
   /** @param {Element} element */
   const lookOf = (element) =>
     ["class", "style", "data-state"]
@@ -204,6 +222,7 @@ const controls = (() => {
         look: kind === "button" ? lookOf(element) : undefined,
         path,
         ...placeOf(element, groups),
+        ...(kind === "button" ? stepperOf(element) : undefined),
       };
       found.push({ element, face, control });
     }

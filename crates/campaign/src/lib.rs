@@ -2,7 +2,6 @@
 
 mod critic;
 
-use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Error, Result, anyhow};
 use sungari_artifacts::Artifacts;
 use sungari_explore::{Results, Search};
-use sungari_model::{Coverage, Stats};
+use sungari_model::{Blocked, Coverage, Stats};
 use sungari_node::Node;
 use sungari_stage::Stage;
 
@@ -32,7 +31,7 @@ pub struct Campaign {
 
 pub struct Outcome {
     pub results: Results,
-    pub blocked_hosts: Vec<String>,
+    pub blocked: Blocked,
     /// Why the run ended early, after it had got somewhere.
     pub interruption: Option<Error>,
     /// Why workers dropped out while the others went on.
@@ -74,16 +73,17 @@ impl Campaign {
         }
         drop(sender);
 
-        let (mut endings, mut blocked_hosts) = (Vec::new(), BTreeSet::new());
+        let (mut endings, mut blocked) = (Vec::new(), Blocked::default());
         let (mut shown, mut stopped) = (Instant::now(), None);
         while !should_stop() || stopped.get_or_insert_with(Instant::now).elapsed() < self.grace {
             match receiver.recv_timeout(STOP_CHECK) {
-                Ok((worker, (ending, hosts))) => {
+                Ok((worker, (ending, own))) => {
                     // The first worker leads the survey and decides when nothing more is being learnt, so the others
                     // end with it. A panic may have left what they share half changed.
                     is_over.fetch_or(worker == 0 || matches!(ending, Ending::Panicked), Ordering::Relaxed);
                     endings.push((worker, ending));
-                    blocked_hosts.extend(hosts);
+                    blocked.hosts.extend(own.hosts);
+                    blocked.scripts.extend(own.scripts);
                 }
                 Err(RecvTimeoutError::Timeout) if shown.elapsed() < PROGRESS_PERIOD => {}
                 Err(RecvTimeoutError::Timeout) => {
@@ -94,17 +94,18 @@ impl Campaign {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        conclude(search.results(), blocked_hosts.into_iter().collect(), endings)
+        conclude(search.results(), blocked, endings)
     }
 }
 
-/// One worker's whole life, and the hosts that its page was refused. Its browser has ended when this returns.
-fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize) -> (Ending, Vec<String>) {
-    let (should_stop, mut blocked_hosts) = (settings.should_stop.clone(), Vec::new());
+/// One worker's whole life, and what its page was refused. Its browser has ended when this returns.
+fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize) -> (Ending, Blocked) {
+    let (should_stop, mut blocked) = (settings.should_stop.clone(), Blocked::default());
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let mut stage = Stage::new(node, settings)?;
         let outcome = search.work(&mut stage, worker);
-        blocked_hosts = stage.blocked_hosts();
+        blocked.hosts.extend(stage.blocked_hosts());
+        blocked.scripts.extend(stage.blocked_scripts());
         outcome
     }));
     let ending = match outcome {
@@ -113,10 +114,10 @@ fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: 
         Ok(Err(error)) => Ending::Failed(error),
         Err(_) => Ending::Panicked,
     };
-    (ending, blocked_hosts)
+    (ending, blocked)
 }
 
-fn conclude(results: Results, blocked_hosts: Vec<String>, endings: Vec<(usize, Ending)>) -> Result<Outcome> {
+fn conclude(results: Results, blocked: Blocked, endings: Vec<(usize, Ending)>) -> Result<Outcome> {
     let got_nowhere = results.coverage.blocks.is_empty();
     let (mut interruption, mut losses) = (None, Vec::new());
     for (worker, ending) in endings {
@@ -137,6 +138,6 @@ fn conclude(results: Results, blocked_hosts: Vec<String>, endings: Vec<(usize, E
     }
     match interruption {
         Some(error) if results.stats.transactions == 0 => Err(error),
-        interruption => Ok(Outcome { results, blocked_hosts, interruption, losses }),
+        interruption => Ok(Outcome { results, blocked, interruption, losses }),
     }
 }

@@ -10,7 +10,7 @@ use sungari_model::{Call, Trace};
 
 use crate::block::BlockBuilder;
 use crate::machine::{Fees, Machine, Moment, free_transaction};
-use crate::{At, Block, Codes, Estimate, MinedTransaction, Query, Refusal, Settings, State};
+use crate::{At, Block, Codes, Estimate, MinedTransaction, Query, Refusal, Settings, State, Upstream};
 
 /// Of a long run of empty blocks, only this many are kept at each end. It is as far back as `BLOCKHASH` sees, and
 /// enough for the base fee to reach its floor.
@@ -43,17 +43,35 @@ impl Chain {
     /// A chain of one block, with no accounts.
     pub fn new(settings: Settings) -> Self {
         let moment = Moment { time: settings.genesis_time, block_number: 0, base_fee: INITIAL_BASE_FEE };
-        let (genesis, state) = BlockBuilder::new(B256::ZERO, moment, State::new(settings, moment)).seal();
-        let head = Arc::new(genesis);
-        Self {
-            state,
-            time: settings.genesis_time,
-            blocks: OrdMap::unit(0, head.clone()),
+        let (genesis, _) = BlockBuilder::new(B256::ZERO, moment, State::new(settings, moment)).seal();
+        Self::resume(settings, Vec::new(), genesis)
+    }
+
+    /// A chain that goes on from blocks that were mined elsewhere. It has no accounts, and no state before `head`.
+    pub fn resume(settings: Settings, earlier: Vec<Block>, head: Block) -> Self {
+        let Header { timestamp: time, number: block_number, base_fee_per_gas, .. } = *head.header;
+        let head = Arc::new(head);
+        let mut chain = Self {
+            state: State::new(settings, Moment { time, block_number, base_fee: base_fee_per_gas.unwrap_or_default() }),
+            time: time.max(settings.genesis_time),
+            blocks: OrdMap::new(),
             past_states: OrdMap::new(),
-            block_numbers: HashMap::unit(head.hash(), 0),
+            block_numbers: HashMap::new(),
             transactions: HashMap::new(),
-            head,
+            head: head.clone(),
+        };
+        for block in earlier.into_iter().map(Arc::new).chain([head]) {
+            chain.state.set_block_hash(block.header.number, block.hash());
+            chain.index(block);
         }
+        chain
+    }
+
+    /// A chain that goes on from a block of `upstream`, and reads there whatever it has not written itself.
+    pub fn fork(settings: Settings, header: Sealed<Header>, upstream: Arc<dyn Upstream>) -> Self {
+        let mut chain = Self::resume(settings, Vec::new(), Block { header, transactions: Vec::new() });
+        chain.state.set_upstream(upstream);
+        chain
     }
 
     pub fn settings(&self) -> Settings {
@@ -79,6 +97,16 @@ impl Chain {
         self.time = self.time.max(seconds);
     }
 
+    /// The time beyond which a search should not jump. The chain itself goes wherever it is told.
+    pub fn set_horizon(&mut self, time: u64) {
+        self.state.set_horizon(time);
+    }
+
+    /// The number of the oldest block, which is 0 unless the chain began elsewhere.
+    pub fn first_block_number(&self) -> u64 {
+        self.blocks.get_min().map_or(0, |(number, _)| *number)
+    }
+
     /// The newest block.
     pub fn head(&self) -> &Arc<Block> {
         &self.head
@@ -95,7 +123,7 @@ impl Chain {
     /// A block in the middle of a long run of empty ones is made up on demand. It cannot be found by its hash, and
     /// does not name its true parent.
     pub fn block(&self, number: u64) -> Option<Arc<Block>> {
-        (number <= self.block_number()).then(|| self.kept_or_made_up(number))
+        (self.first_block_number()..=self.block_number()).contains(&number).then(|| self.kept_or_made_up(number))
     }
 
     pub fn block_by_hash(&self, hash: B256) -> Option<Arc<Block>> {
@@ -243,13 +271,17 @@ impl Chain {
         let (block, state) = builder.seal();
         self.past_states.insert(self.block_number(), std::mem::replace(&mut self.state, state));
         self.head = Arc::new(block);
-        self.blocks.insert(self.block_number(), self.head.clone());
-        self.block_numbers.insert(self.head.hash(), self.block_number());
-        self.transactions.extend(self.head.transactions.iter().map(|mined| (mined.hash(), mined.clone())));
+        self.index(self.head.clone());
+    }
+
+    fn index(&mut self, block: Arc<Block>) {
+        self.block_numbers.insert(block.hash(), block.header.number);
+        self.transactions.extend(block.transactions.iter().map(|mined| (mined.hash(), mined.clone())));
+        self.blocks.insert(block.header.number, block);
     }
 
     fn kept_or_made_up(&self, number: u64) -> Arc<Block> {
-        let (&kept, block) = self.blocks.get_prev(&number).expect("the genesis block is always kept");
+        let (&kept, block) = self.blocks.get_prev(&number).expect("the first block is always kept");
         if kept == number {
             return block.clone();
         }

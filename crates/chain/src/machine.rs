@@ -18,6 +18,7 @@ use revm::primitives::AddressSet;
 use revm::primitives::hardfork::SpecId;
 use sungari_model::{Call, Outcome, Trace};
 
+use crate::standard::is_standard;
 use crate::state::{Changes, Reader};
 use crate::tracer::Tracer;
 use crate::{BLOCK_GAS_LIMIT, Refusal, State};
@@ -112,7 +113,10 @@ impl Machine {
         trace.gas_used = result.tx_gas_used();
         let (outcome, logs) = outcome(result);
         trace.outcome = outcome;
-        let changes = self.tracer.finish(&mut trace, &logs, accounts);
+        let mut changes = self.tracer.finish(&mut trace, &logs, accounts);
+        let made = trace.frames.iter().skip(1).filter(|frame| frame.is_creation && !is_standard(frame.caller));
+        changes.products =
+            made.filter(|frame| frame.succeeded && trace.succeeded()).map(|frame| frame.address).collect();
         let working_gas = gas_spent.saturating_sub(self.tracer.forfeited_gas);
         Ok(Run { trace, changes, logs, gas_spent, working_gas })
     }

@@ -2,20 +2,17 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use alloy_primitives::map::FbBuildHasher;
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
-use imbl::shared_ptr::DefaultSharedPtr;
 use revm::DatabaseRef;
 use revm::bytecode::Bytecode;
 use revm::primitives::KECCAK_EMPTY;
 use revm::state::{AccountInfo, EvmState};
 use sungari_model::{CodeId, Input, Location, Taint};
 
+use crate::account::{Account, Map, bytecode};
+use crate::fork::Fork;
 use crate::machine::Moment;
-use crate::{Code, Codes, Settings};
-
-/// For keys of `SIZE` bytes.
-type Map<K, V, const SIZE: usize> = imbl::GenericHashMap<K, V, FbBuildHasher<SIZE>, DefaultSharedPtr>;
+use crate::{Code, Codes, Settings, Upstream, is_standard};
 
 /// The accounts at one moment, and where each stored value came from. A clone takes constant time.
 #[derive(Clone)]
@@ -28,21 +25,14 @@ struct World {
     step: u32,
     /// Behind pointers, since changing one entry copies its neighbours.
     accounts: Map<Address, Arc<Account>, 20>,
-    /// The accounts with code, which seldom change.
+    /// What [`State::contracts`] lists, which seldom changes.
     contracts: Arc<BTreeMap<Address, CodeId>>,
     block_hashes: imbl::OrdMap<u64, B256>,
     ring: Arc<Vec<(u32, Input)>>,
     next_label: usize,
     codes: Codes,
-}
-
-#[derive(Clone, Default)]
-struct Account {
-    balance: U256,
-    balance_taint: Taint,
-    nonce: u64,
-    code: Option<Arc<Code>>,
-    storage: Map<U256, Slot, 32>,
+    fork: Option<Arc<Fork>>,
+    horizon: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,6 +50,8 @@ pub(crate) struct Changes {
     /// Their taint may hold the transaction's own inputs.
     pub slots: Vec<(Address, U256, Slot)>,
     pub balance_taints: Vec<(Address, Taint)>,
+    /// The contracts that a factory made.
+    pub products: Vec<Address>,
 }
 
 impl State {
@@ -77,29 +69,44 @@ impl State {
         self.0.moment.block_number
     }
 
+    /// As much of a jump from the time `now` as [`Chain::set_horizon`](crate::Chain::set_horizon) allows.
+    pub fn allowed_jump(&self, now: u64, seconds: u64) -> u64 {
+        seconds.min(self.0.horizon.saturating_sub(now))
+    }
+
     pub fn balance(&self, address: Address) -> U256 {
-        self.account(address).map_or(U256::ZERO, |account| account.balance)
+        self.0.read(address, |account| account.balance).unwrap_or_default()
     }
 
     pub fn nonce(&self, address: Address) -> u64 {
-        self.account(address).map_or(0, |account| account.nonce)
+        self.0.read(address, |account| account.nonce).unwrap_or_default()
     }
 
     pub fn storage(&self, address: Address, slot: U256) -> U256 {
-        self.slot(address, slot).map_or(U256::ZERO, |slot| slot.value)
+        let value = self.0.read(address, |account| match account.storage.get(&slot) {
+            Some(slot) => Some(slot.value),
+            None => Some(self.0.fork.as_ref().filter(|_| account.has_upstream_storage)?.storage(address, slot)),
+        });
+        value.flatten().unwrap_or_default()
     }
 
     /// The account's own bytes, with its own immutables.
     pub fn code(&self, address: Address) -> Option<Arc<Code>> {
-        self.account(address)?.code.clone()
+        self.0.read(address, |account| account.code.clone())?
     }
 
-    /// The accounts with code, sorted.
+    /// The accounts that got their code on this chain, sorted. That leaves out the contracts of a fork's upstream.
+    /// The standard ones are left out too.
     pub fn contracts(&self) -> Vec<Address> {
         self.0.contracts.keys().copied().collect()
     }
 
-    /// The accounts with this code, sorted.
+    /// Whether a contract of the DApp made this one, and so may make more like it.
+    pub fn is_product(&self, address: Address) -> bool {
+        self.account(address).is_some_and(|account| account.is_product)
+    }
+
+    /// Those of [`Self::contracts`] with this code.
     pub fn instances(&self, code: CodeId) -> impl Iterator<Item = Address> {
         self.0.contracts.iter().filter(move |(_, own)| **own == code).map(|(address, _)| *address)
     }
@@ -119,6 +126,8 @@ impl State {
             ring: Arc::default(),
             next_label: 0,
             codes: Codes::default(),
+            fork: None,
+            horizon: u64::MAX,
         }))
     }
 
@@ -146,6 +155,14 @@ impl State {
         self.world().moment = moment;
     }
 
+    pub(crate) fn set_upstream(&mut self, upstream: Arc<dyn Upstream>) {
+        self.world().fork = Some(Arc::new(Fork::new(upstream, self.block_number(), self.codes())));
+    }
+
+    pub(crate) fn set_horizon(&mut self, time: u64) {
+        self.world().horizon = time;
+    }
+
     pub(crate) fn set_block_hash(&mut self, number: u64, hash: B256) {
         self.world().block_hashes.insert(number, hash);
     }
@@ -161,9 +178,7 @@ impl State {
     }
 
     pub(crate) fn set_code(&mut self, address: Address, bytes: Bytes) {
-        // Bytes that only begin like a delegation are ordinary code, which fails at its first instruction.
-        let bytecode = Bytecode::new_raw_checked(bytes.clone()).unwrap_or_else(|_| Bytecode::new_legacy(bytes));
-        self.world().set_code(address, bytecode);
+        self.world().set_code(address, bytecode(bytes));
     }
 
     pub(crate) fn set_storage(&mut self, address: Address, slot: U256, value: U256) {
@@ -206,10 +221,14 @@ impl State {
         for (address, taint) in changes.balance_taints {
             world.account(address).balance_taint = relabel(taint);
         }
+        for address in changes.products {
+            world.account(address).is_product = true;
+        }
         for (address, changed) in changes.accounts {
             if changed.is_selfdestructed() {
                 world.set_code(address, Bytecode::default());
-                world.accounts.remove(&address);
+                // An empty account, since a missing one would come back from a fork's upstream.
+                world.accounts.insert(address, Arc::default());
             } else if changed.is_touched() {
                 world.update(address, changed.info);
             }
@@ -217,6 +236,7 @@ impl State {
         world.step += 1;
     }
 
+    /// None for an account that this chain has not written.
     fn account(&self, address: Address) -> Option<&Account> {
         self.0.accounts.get(&address).map(Arc::as_ref)
     }
@@ -227,24 +247,32 @@ impl State {
 }
 
 impl World {
+    #[inline]
+    fn read<T>(&self, address: Address, look: impl FnOnce(&Account) -> T) -> Option<T> {
+        match self.accounts.get(&address) {
+            Some(account) => Some(look(account)),
+            None => Some(look(&self.fork.as_ref()?.account(address))),
+        }
+    }
+
     fn account(&mut self, address: Address) -> &mut Account {
-        Arc::make_mut(self.accounts.entry(address).or_default())
+        let inherited = || self.fork.as_ref().map(|fork| fork.account(address)).unwrap_or_default();
+        Arc::make_mut(self.accounts.entry(address).or_insert_with(inherited))
     }
 
     fn set_code(&mut self, address: Address, bytecode: Bytecode) {
         let code = (!bytecode.is_empty()).then(|| self.codes.add(bytecode, false));
         let contracts = Arc::make_mut(&mut self.contracts);
         match &code {
-            Some(code) => contracts.insert(address, code.id),
-            None => contracts.remove(&address),
+            Some(code) if !is_standard(address) => contracts.insert(address, code.id),
+            _ => contracts.remove(&address),
         };
         self.account(address).code = code;
     }
 
     fn update(&mut self, address: Address, info: AccountInfo) {
-        let old = self.accounts.get(&address);
-        let (balance, nonce, code_hash) =
-            old.map_or((U256::ZERO, 0, KECCAK_EMPTY), |old| (old.balance, old.nonce, old.code_hash()));
+        let old = self.read(address, |old| (old.balance, old.nonce, old.code_hash()));
+        let (balance, nonce, code_hash) = old.unwrap_or((U256::ZERO, 0, KECCAK_EMPTY));
         if (balance, nonce) != (info.balance, info.nonce) {
             let account = self.account(address);
             account.balance = info.balance;
@@ -268,12 +296,6 @@ impl World {
     }
 }
 
-impl Account {
-    fn code_hash(&self) -> B256 {
-        self.code.as_ref().map_or(KECCAK_EMPTY, |code| code.hash())
-    }
-}
-
 /// A state as revm reads it.
 pub(crate) struct Reader(pub State);
 
@@ -281,7 +303,7 @@ impl DatabaseRef for Reader {
     type Error = Infallible;
 
     fn basic_ref(&self, address: Address) -> Result<Option<AccountInfo>, Infallible> {
-        Ok(self.0.account(address).map(|account| {
+        Ok(self.0.0.read(address, |account| {
             let bytecode = account.code.as_ref().map(|code| code.bytecode.clone()).unwrap_or_default();
             AccountInfo::new(account.balance, account.nonce, account.code_hash(), bytecode)
         }))
@@ -297,6 +319,10 @@ impl DatabaseRef for Reader {
 
     /// A simulation moves past blocks that nobody mined, whose hashes are made from their numbers.
     fn block_hash_ref(&self, number: u64) -> Result<B256, Infallible> {
-        Ok(self.0.0.block_hashes.get(&number).copied().unwrap_or_else(|| keccak256(number.to_le_bytes())))
+        let World { block_hashes, fork, .. } = &*self.0.0;
+        Ok(match fork {
+            Some(fork) if number < fork.block_number => fork.upstream.block_hash(number),
+            _ => block_hashes.get(&number).copied().unwrap_or_else(|| keccak256(number.to_le_bytes())),
+        })
     }
 }

@@ -18,6 +18,7 @@ pub struct Ledger {
     pub planned: BTreeMap<usize, BTreeSet<Edge>>,
     pub empty_addresses: BTreeSet<Address>,
     pub first_error: Option<String>,
+    pub has_used_wallet: bool,
 }
 
 impl Ledger {
@@ -40,6 +41,8 @@ impl Ledger {
                 self.empty_addresses.extend(trace.call.to);
             }
         }
+        let uses_wallet = |method: &String| method.contains("_request") || method.contains("_send");
+        self.has_used_wallet |= observation.methods.iter().any(uses_wallet);
         if self.first_error.is_none() {
             self.first_error = observation.errors.first().map(|error| error.message.clone());
         }

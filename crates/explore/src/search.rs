@@ -85,6 +85,8 @@ pub struct Results {
     pub empty_addresses: BTreeSet<Address>,
     /// The first exception that the page threw.
     pub first_error: Option<String>,
+    /// Whether the page has asked for the accounts, or has sent a transaction in any way.
+    pub has_used_wallet: bool,
 }
 
 impl Search {
@@ -132,6 +134,7 @@ impl Search {
             corpus: ledger.corpus.clone(),
             empty_addresses: ledger.empty_addresses.clone(),
             first_error: ledger.first_error.clone(),
+            has_used_wallet: ledger.has_used_wallet,
         }
     }
 }

@@ -86,6 +86,11 @@ impl Fence {
     pub fn blocked_hosts(&self) -> Vec<String> {
         self.proxy.blocked_hosts()
     }
+
+    /// The URLs of the scripts that were blocked.
+    pub fn blocked_scripts(&self) -> Vec<String> {
+        self.proxy.blocked_scripts.lock().iter().cloned().collect()
+    }
 }
 
 impl Drop for Fence {

@@ -31,6 +31,8 @@ pub struct Proxy {
     allow: Vec<HostPattern>,
     serve: BTreeMap<String, PathBuf>,
     blocked: Mutex<BTreeSet<String>>,
+    /// Their URLs, without a query.
+    pub blocked_scripts: Mutex<BTreeSet<String>>,
 }
 
 impl Proxy {
@@ -49,6 +51,7 @@ impl Proxy {
             allow: settings.allow.iter().map(|pattern| pattern.parse()).collect::<Result<_, _>>()?,
             serve,
             blocked: Mutex::default(),
+            blocked_scripts: Mutex::default(),
         })
     }
 
@@ -108,6 +111,10 @@ impl Proxy {
         let mut blocked = self.blocked.lock();
         if blocked.len() < MOST_BLOCKED_HOSTS {
             blocked.insert(host_and_port(url).to_owned());
+        }
+        let mut scripts = self.blocked_scripts.lock();
+        if scripts.len() < MOST_BLOCKED_HOSTS && [".js", ".mjs"].iter().any(|end| url.path().ends_with(end)) {
+            scripts.insert(format!("{}{}", url.origin().ascii_serialization(), url.path()));
         }
     }
 

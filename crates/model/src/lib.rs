@@ -1,6 +1,7 @@
 //! Sungari's words as plain data. This crate does no I/O.
 
 mod action;
+mod blocked;
 mod coverage;
 mod episode;
 mod finding;
@@ -13,6 +14,7 @@ mod taint;
 mod trace;
 
 pub use action::{Action, Ending, Fate, Scenario};
+pub use blocked::Blocked;
 pub use coverage::{Coverage, Edge, Miss, Stats};
 pub use episode::{Episode, Trail};
 pub use finding::{Case, Finding, Probe, Screenshot};

@@ -87,6 +87,8 @@ pub struct Control {
     pub group: Option<u32>,
     /// Whether it stands in the page's own header, navigation or footer.
     pub is_in_margin: bool,
+    /// -1 or 1 for the buttons on either side of a number that cannot be typed. That number is their `value`.
+    pub steps: i8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]

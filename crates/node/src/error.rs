@@ -51,6 +51,16 @@ pub enum Error {
     Unauthorized,
     #[error("Unrecognized chain ID \"{0:#x}\". Try adding the chain using wallet_addEthereumChain first.")]
     UnknownChain(u64),
+    #[error("Unsupported non-optional capability: {0}")]
+    UnsupportedCapability(String),
+    #[error("Unsupported chain id")]
+    BatchForOtherChain,
+    #[error("Duplicate ID")]
+    DuplicateBatch,
+    #[error("Unknown bundle id")]
+    UnknownBatch,
+    #[error("Bundle too large")]
+    BatchTooLarge,
 }
 
 impl Error {
@@ -83,6 +93,11 @@ impl Error {
             Self::Rejected | Self::SwitchRefused => 4001,
             Self::Unauthorized => 4100,
             Self::UnknownChain(_) => 4902,
+            Self::UnsupportedCapability(_) => 5700,
+            Self::BatchForOtherChain => 5710,
+            Self::DuplicateBatch => 5720,
+            Self::UnknownBatch => 5730,
+            Self::BatchTooLarge => 5740,
         }
     }
 }

@@ -8,7 +8,7 @@ use sungari_chain::{At, Chain, Query, Refusal};
 use sungari_model::{Call, Circumstance, Execution, Fate, Outcome, Purpose, Trace};
 
 use crate::{
-    Route,
+    Route, attribution,
     cheats::Cheats,
     error::{Error, Result, forced_revert, output},
     params::{BlockId, Param, Params, expect_object, field},
@@ -41,6 +41,9 @@ impl Executor<'_> {
             "eth_sendTransaction" => json!(self.send(params)?),
             "eth_sendRawTransaction" => json!(self.send_raw(params)?),
             "eth_signTransaction" if self.route != Route::Wallet => json!(self.sign_only(params)?),
+            "wallet_sendCalls" if self.route == Route::Wallet => self.send_calls(params)?,
+            "wallet_getCallsStatus" if self.route == Route::Wallet => self.calls_status(params)?,
+            "wallet_showCallsStatus" if self.route == Route::Wallet => self.batch(params).map(|_| Value::Null)?,
             _ => return Ok(None),
         }))
     }
@@ -51,11 +54,21 @@ impl Executor<'_> {
             BlockId::Pending => At::Next,
             block => At::Block(block_number(self.chain, block)?),
         };
-        let run = overridden(self.chain, at, params.raw(2))?.call(&query, at);
+        if !query.call.value.is_zero() {
+            self.welcome(query.call.from);
+        }
+        let chain = overridden(self.chain, at, params.raw(2))?;
+        let run = chain.call(&query, at);
+        let bundled = run.as_deref().ok().and_then(attribution::bundled_reads);
+        let parts =
+            bundled.map(|reads| reads.into_iter().flat_map(|read| chain.call(&read.into(), at)).collect::<Vec<_>>());
         if let Some(trace) = run.as_ref().ok().filter(|trace| self.fails_estimates() && has_effect(trace)) {
             return Err(self.force_revert(Purpose::Call, trace));
         }
-        self.record_attempt(Purpose::Call, query.call, run.as_ref());
+        match parts {
+            Some(parts) => parts.into_iter().for_each(|part| self.record(Purpose::Call, part, Circumstance::Plain)),
+            None => self.record_attempt(Purpose::Call, query.call, run.as_ref()),
+        }
         Ok(json!(output(&run?.outcome)?))
     }
 
@@ -65,6 +78,7 @@ impl Executor<'_> {
             BlockId::Latest | BlockId::Pending => At::Next,
             block => At::Block(block_number(self.chain, block)?),
         };
+        self.welcome(query.call.from);
         let estimate = overridden(self.chain, at, params.raw(2))?.estimate(&query, at);
         if let Some(estimate) = estimate.as_ref().ok().filter(|_| self.fails_estimates()) {
             return Err(self.force_revert(Purpose::Estimate, &estimate.trace));
@@ -117,7 +131,9 @@ impl Executor<'_> {
 
     pub fn record(&mut self, purpose: Purpose, trace: Arc<Trace>, circumstance: Circumstance) {
         if self.route != Route::Setup {
-            let circumstance = if self.is_foreign { Circumstance::OtherChain } else { circumstance };
+            let is_foreign = self.is_foreign || (purpose == Purpose::Call && attribution::is_look_up(&trace));
+            let circumstance = if is_foreign { Circumstance::OtherChain } else { circumstance };
+            let trace = attribution::without_standard_code(trace);
             self.executions.push(Execution { purpose, trace, circumstance });
         }
     }

@@ -36,10 +36,15 @@ impl Param for LogFilter {
 }
 
 impl LogFilter {
-    /// The logs in the filter's own range, which may reach beyond the newest block.
+    /// The logs in the filter's own range.
     pub fn all(&self, chain: &Chain) -> Result<Vec<Value>> {
+        Ok(self.search(chain, self.range(chain)?))
+    }
+
+    /// It may reach beyond the newest block.
+    pub fn range(&self, chain: &Chain) -> Result<RangeInclusive<u64>> {
         let number = |id| if let BlockId::Number(number) = id { Ok(number) } else { block_number(chain, id) };
-        Ok(self.search(chain, number(self.from)?..=number(self.to)?))
+        Ok(number(self.from)?..=number(self.to)?)
     }
 
     /// The logs from block `first` on. Only an end that was given as a number limits them.

@@ -1,10 +1,13 @@
 use std::{
     collections::BTreeMap,
     mem,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
-use alloy_primitives::{Address, U256, uint};
+use alloy_primitives::Address;
 use imbl::OrdMap;
 use serde_json::{Value, json};
 use sungari_chain::Chain;
@@ -14,34 +17,29 @@ use crate::{
     cheats::Cheats,
     error::{Error, Result},
     execution::Executor,
-    keys::ACCOUNTS,
+    fork::Fork,
+    journal::Journal,
     params::Params,
     pool::Pool,
     reading,
     signing::{self, SigningRequest},
+    start::furnished,
     transaction::TransactionRequest,
     wallet::{Wallet, WalletEvent, WalletState},
     watches::{Listener, Watches},
 };
 
-const STARTING_BALANCE: U256 = uint!(10_000_000000000000000000_U256);
-
-const ETHER: u64 = 10_u64.pow(18);
-
-/// The wei beyond whole ether of the first account, and the step to the next. No float holds such a balance, and
-/// rounding it to two decimals or more gives more than there is.
-const AWKWARD_WEI: u64 = 178_967_896_789_678_967;
-const AWKWARD_STEP: u64 = 80_000_000_000_000_000;
-
 /// A chain and a wallet behind JSON-RPC. A clone is a cheap snapshot of both, and of their filters.
 #[derive(Clone)]
 pub struct Node {
-    chain: Chain,
+    pub(crate) chain: Chain,
+    pub(crate) fork: Option<Arc<Fork>>,
+    pub(crate) journal: Option<Journal>,
     network_id: u64,
     /// The other chains that the wallet has been on, by id.
     other_chains: OrdMap<u64, Chain>,
     pool: Pool,
-    wallet: Wallet,
+    pub(crate) wallet: Wallet,
     watches: Watches,
     cheats: Cheats,
     sockets: BTreeMap<SocketId, Route>,
@@ -80,13 +78,15 @@ pub struct Activity {
 }
 
 impl Node {
-    pub fn new(settings: Settings) -> Self {
+    pub(crate) fn on(chain: Chain, network_id: u64, fork: Option<Arc<Fork>>) -> Self {
         Self {
-            chain: funded_chain(settings.chain),
-            network_id: settings.network_id,
+            wallet: Wallet::new(chain.settings().chain_id),
+            chain,
+            fork,
+            journal: None,
+            network_id,
             other_chains: OrdMap::new(),
             pool: Pool::default(),
-            wallet: Wallet::new(settings.chain.chain_id),
             watches: Watches::default(),
             cheats: Cheats::new(),
             sockets: BTreeMap::new(),
@@ -94,9 +94,14 @@ impl Node {
         }
     }
 
-    /// The ten accounts of the standard test mnemonic.
+    /// The ten accounts of the standard test mnemonic, with the impersonated ones in their places.
     pub fn accounts(&self) -> &[Address] {
-        &ACCOUNTS
+        &self.wallet.accounts
+    }
+
+    /// What `net_version` gives on the DApp's chain.
+    pub fn own_network_id(&self) -> u64 {
+        self.network_id
     }
 
     /// The DApp's chain, whichever the wallet is on.
@@ -142,16 +147,6 @@ impl Node {
         };
         if let Some(chain_id) = chain_id {
             self.executor(Route::Page, chain_id).resolve(ending);
-        }
-    }
-
-    /// Adds less than an ether to each of the ten accounts, so that its balance has 18 significant decimals.
-    pub fn give_awkward_balances(&mut self) {
-        for (index, account) in (0..).zip(ACCOUNTS) {
-            let balance = self.chain.state().balance(account);
-            let fraction = (balance % U256::from(ETHER)).to::<u64>();
-            let gift = (ETHER + AWKWARD_WEI + index * AWKWARD_STEP - fraction) % ETHER;
-            self.chain.set_balance(account, balance.saturating_add(U256::from(gift)));
         }
     }
 
@@ -224,11 +219,13 @@ impl Node {
 
     fn respond(&mut self, route: Route, listener: Option<Listener>, request: &Value) -> Value {
         let mut respond_to_one = |request: &Value| {
+            if let Some(journal) = &mut self.journal {
+                journal.note(request);
+            }
             let method = request["method"].as_str().ok_or(Error::InvalidRequest);
-            response(
-                &request["id"],
-                method.and_then(|method| self.answer(route, listener, method, Params::of(request))),
-            )
+            let answer = method.and_then(|method| self.answer(route, listener, method, Params::of(request)));
+            let soundness = self.check_upstream().map_err(|error| Error::Other(error.to_string()));
+            response(&request["id"], soundness.and(answer))
         };
         match request {
             Value::Array(batch) if !batch.is_empty() => batch.iter().map(respond_to_one).collect(),
@@ -250,7 +247,7 @@ impl Node {
             return Ok(result);
         }
         match method {
-            "eth_accounts" | "eth_requestAccounts" => return Ok(json!(ACCOUNTS)),
+            "eth_accounts" | "eth_requestAccounts" => return Ok(json!(self.accounts())),
             "net_version" => return Ok(json!(self.network_id(route).to_string())),
             "personal_ecRecover" => return signing::recover(params),
             _ => {}
@@ -264,6 +261,11 @@ impl Node {
                 self.activity.foreign_signatures += usize::from(is_foreign);
             }
             return request.sign();
+        }
+        if let Some(fork) = self.fork.as_ref().filter(|_| chain_id == self.chain.settings().chain_id)
+            && let Some(result) = fork.answer(&self.chain, &self.pool, method, params)?
+        {
+            return Ok(result);
         }
         let chain = chain_with_id(&mut self.chain, &mut self.other_chains, chain_id);
         if let Some(result) = self.pool.answer(chain, method, params)? {
@@ -312,17 +314,9 @@ fn chain_with_id<'a>(own: &'a mut Chain, others: &'a mut OrdMap<u64, Chain>, cha
         return own;
     }
     let settings = sungari_chain::Settings { chain_id, ..own.settings() };
-    let other = others.entry(chain_id).or_insert_with(|| funded_chain(settings));
+    let other = others.entry(chain_id).or_insert_with(|| furnished(Chain::new(settings)));
     other.set_time(own.time());
     other
-}
-
-fn funded_chain(settings: sungari_chain::Settings) -> Chain {
-    let mut chain = Chain::new(settings);
-    for account in ACCOUNTS {
-        chain.set_balance(account, STARTING_BALANCE);
-    }
-    chain
 }
 
 pub(crate) fn response(id: &Value, result: Result<Value>) -> Value {

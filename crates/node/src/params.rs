@@ -23,6 +23,10 @@ impl<'a> Params<'a> {
         self.0.get(index).unwrap_or(&Value::Null)
     }
 
+    pub fn to_json(self) -> Value {
+        self.0.into()
+    }
+
     pub fn optional<T: Param>(self, index: usize) -> Result<Option<T>> {
         Option::parse(self.raw(index)).map_err(|error| error.within(format_args!("invalid argument {index}")))
     }
@@ -59,6 +63,12 @@ impl<T: Param> Param for Vec<T> {
             Value::Null => Ok(Self::new()),
             value => Ok(vec![T::parse(value)?]),
         }
+    }
+}
+
+impl Param for Value {
+    fn parse(value: &Value) -> Result<Self> {
+        Ok(value.clone())
     }
 }
 

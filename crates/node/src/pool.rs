@@ -56,6 +56,10 @@ impl Pool {
         })
     }
 
+    pub fn holds(&self, hash: B256) -> bool {
+        self.entries.iter().any(|entry| entry.hash() == hash)
+    }
+
     pub fn oldest(&self) -> Option<&Entry> {
         self.entries.first()
     }

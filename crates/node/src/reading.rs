@@ -97,7 +97,8 @@ fn state_at(chain: &Chain, id: BlockId) -> Result<State> {
 
 fn fee_history(chain: &Chain, params: Params) -> Result<Value> {
     let end = block_number(chain, params.optional(1)?.unwrap_or_default())? + 1;
-    let oldest = end.saturating_sub(params.required::<u64>(0)?.min(MOST_HISTORY_BLOCKS));
+    let oldest =
+        end.saturating_sub(params.required::<u64>(0)?.min(MOST_HISTORY_BLOCKS)).max(chain.first_block_number());
     let blocks: Vec<_> = (oldest..end).filter_map(|number| chain.block(number)).collect();
     let base_fee = |block: &Block| block.header.base_fee_per_gas.unwrap_or_default();
     let base_fees = blocks.iter().map(|block| base_fee(block)).chain(blocks.last().map(|block| block.next_base_fee()));
@@ -111,9 +112,12 @@ fn fee_history(chain: &Chain, params: Params) -> Result<Value> {
         if percentiles.len() > MOST_PERCENTILES {
             return Err(Error::invalid(format!("expected at most {MOST_PERCENTILES} percentiles")));
         }
-        // A block holds one transaction at most, so all its percentiles are alike.
+        // A block that was mined here holds one transaction at most, so all its percentiles are alike.
         let rewards = blocks.iter().map(|block| {
-            let tip = block.transactions.first().map(|mined| mined.effective_gas_price - u128::from(base_fee(block)));
+            let tip = block
+                .transactions
+                .first()
+                .map(|mined| mined.effective_gas_price.saturating_sub(base_fee(block).into()));
             json!(vec![U128::from(tip.unwrap_or_default()); percentiles.len()])
         });
         history["reward"] = rewards.collect();

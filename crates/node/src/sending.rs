@@ -13,6 +13,7 @@ use crate::{
     Route,
     error::{Error, Result},
     execution::Executor,
+    funds,
     keys::{self, ACCOUNTS},
     params::Params,
     pool::Entry,
@@ -31,9 +32,8 @@ impl Executor<'_> {
     }
 
     pub fn send_raw(&mut self, params: Params) -> Result<B256> {
-        let envelope = TxEnvelope::decode_2718_exact(&params.required::<Bytes>(0)?)
-            .map_err(|error| Error::invalid(error).within("failed to decode signed transaction"))?;
-        let transaction = envelope.try_into_recovered().map_err(|_| Error::Other("invalid sender".into()))?;
+        let transaction = decode(params)?;
+        self.welcome(transaction.signer());
         let fate = self.take_fate(false);
         self.submit(transaction, fate, true)
     }
@@ -48,6 +48,13 @@ impl Executor<'_> {
             if self.mine(&entry).is_err() {
                 self.pool.evict(self.chain, |other| other == sender);
             }
+        }
+    }
+
+    /// Funds a page's burner wallet. A set-up tool with an unknown key gets nothing: that key may be a real one.
+    pub fn welcome(&mut self, sender: Address) {
+        if self.route != Route::Setup {
+            funds::welcome(self.chain, sender);
         }
     }
 
@@ -74,14 +81,17 @@ impl Executor<'_> {
     fn complete(&self, request: &TransactionRequest) -> Result<Recovered<TxEnvelope>> {
         let sender = request.query.call.from;
         let outlook = self.pool.outlook(self.chain, sender, request.nonce.unwrap_or(u64::MAX))?;
-        let transaction = request.complete(&outlook)?;
-        if self.route == Route::Setup && self.cheats.impersonates(sender) {
+        self.sign_for(request.complete(&outlook)?, sender)
+    }
+
+    pub fn sign_for(&self, transaction: TypedTransaction, sender: Address) -> Result<Recovered<TxEnvelope>> {
+        if self.wallet.impersonates(sender) || (self.route == Route::Setup && self.cheats.impersonates(sender)) {
             return Ok(impersonate(transaction, sender));
         }
         sign(transaction, sender)
     }
 
-    fn submit(&mut self, transaction: Recovered<TxEnvelope>, fate: Fate, page_chose_gas: bool) -> Result<B256> {
+    pub fn submit(&mut self, transaction: Recovered<TxEnvelope>, fate: Fate, page_chose_gas: bool) -> Result<B256> {
         let (chain_id, is_from_page) = (self.chain.settings().chain_id, self.route != Route::Setup);
         let entry = Entry { transaction, chain_id, fate, is_from_page, page_chose_gas };
         let must_queue = fate == Fate::Pending || self.pool.queue(self.chain, entry.sender()).next().is_some();
@@ -135,7 +145,13 @@ fn lacks_only_gas(chain: &Chain, transaction: &Recovered<TxEnvelope>) -> bool {
     succeeds_with(None) && !succeeds_with(Some(transaction.gas_limit()))
 }
 
-fn call(transaction: &Recovered<TxEnvelope>) -> Call {
+pub fn decode(params: Params) -> Result<Recovered<TxEnvelope>> {
+    let envelope = TxEnvelope::decode_2718_exact(&params.required::<Bytes>(0)?)
+        .map_err(|error| Error::invalid(error).within("failed to decode signed transaction"))?;
+    envelope.try_into_recovered().map_err(|_| Error::Other("invalid sender".into()))
+}
+
+pub fn call(transaction: &Recovered<TxEnvelope>) -> Call {
     let data = transaction.input().clone();
     Call { from: transaction.signer(), to: transaction.to(), value: transaction.value(), data }
 }

@@ -4,6 +4,7 @@ use std::{
     net::{Ipv4Addr, SocketAddr, TcpListener},
     sync::Arc,
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use anyhow::Context;
@@ -22,12 +23,18 @@ use axum::{
 };
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::sync::{oneshot, watch};
+use tokio::{
+    sync::{oneshot, watch},
+    time::timeout,
+};
 
 use crate::{Node, Route, error::Error, node::response};
 
 /// Deploy tools send whole batches of creation code at once.
 const BODY_LIMIT: usize = 64 << 20;
+
+/// A page that shares the node with its back end mines blocks that this server does not hear of.
+const IDLE_CHECK: Duration = Duration::from_millis(10);
 
 /// HTTP and WebSocket on one loopback port, with the rights of [`Route::Setup`]. It stops when dropped.
 pub struct Server {
@@ -118,7 +125,7 @@ async fn converse(shared: Shared, mut stream: WebSocket) {
                 }
                 _ => break,
             },
-            _ = answered.changed() => shared.node.lock().take_notifications(socket),
+            _ = timeout(IDLE_CHECK, answered.changed()) => shared.node.lock().take_notifications(socket),
         };
         for value in outgoing {
             if stream.send(Message::text(value.to_string())).await.is_err() {

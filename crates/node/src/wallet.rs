@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use alloy_primitives::{Address, U64};
+use imbl::OrdMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 use sungari_model::Fate;
 
 use crate::{
+    batches::Batch,
     error::{Error, Result},
     keys::ACCOUNTS,
     params::{Params, field},
@@ -18,6 +20,7 @@ const BUILT_IN_CHAINS: [u64; 2] = [1, 11_155_111];
 
 #[derive(Clone)]
 pub struct Wallet {
+    pub accounts: [Address; ACCOUNTS.len()],
     account: usize,
     /// Every account that was selected while the site was connected. Empty when it is not.
     granted: BTreeSet<Address>,
@@ -26,6 +29,7 @@ pub struct Wallet {
     pub refuses_switches: bool,
     pub fates: VecDeque<Fate>,
     pub events: Vec<WalletEvent>,
+    pub batches: OrdMap<String, Batch>,
 }
 
 /// What the injected provider must know in order to answer synchronously.
@@ -58,6 +62,7 @@ pub struct WalletEvent {
 impl Wallet {
     pub fn new(chain_id: u64) -> Self {
         Self {
+            accounts: ACCOUNTS,
             account: 0,
             granted: BTreeSet::new(),
             chain_id,
@@ -65,6 +70,7 @@ impl Wallet {
             refuses_switches: false,
             fates: VecDeque::new(),
             events: Vec::new(),
+            batches: OrdMap::new(),
         }
     }
 
@@ -83,7 +89,11 @@ impl Wallet {
     }
 
     pub fn selected(&self) -> Address {
-        ACCOUNTS[self.account]
+        self.accounts[self.account]
+    }
+
+    pub fn impersonates(&self, account: Address) -> bool {
+        self.accounts.contains(&account) && !ACCOUNTS.contains(&account)
     }
 
     pub fn authorize(&self, account: Address) -> Result<()> {
@@ -154,6 +164,12 @@ impl Wallet {
                 }
                 self.switch_chain(id);
                 Value::Null
+            }
+            "wallet_getCapabilities" => {
+                self.authorize(params.optional(0)?.unwrap_or(self.selected()))?;
+                let asked: Option<Vec<u64>> = params.optional(1)?;
+                let chains = self.known_chains.iter().filter(|id| asked.as_ref().is_none_or(|it| it.contains(id)));
+                chains.map(|id| (format!("{id:#x}"), json!({ "atomic": { "status": "supported" } }))).collect()
             }
             "wallet_watchAsset" => {
                 field::<Address>(&params.raw(0)["options"], "address")?;

@@ -3,11 +3,12 @@
 
 use alloy_primitives::{Address, B256, Selector, U256, fixed_bytes};
 use sungari_chain::{Setting, Simulator, State};
-use sungari_model::{Call, Trace};
+use sungari_model::{Call, Frame, Trace};
 
 const APPROVE: Selector = fixed_bytes!("095ea7b3");
 const SET_APPROVAL_FOR_ALL: Selector = fixed_bytes!("a22cb465");
 const INCREASE_ALLOWANCE: Selector = fixed_bytes!("39509351");
+const GET_APPROVED: Selector = fixed_bytes!("081812fc");
 /// `transferFrom`, `burnFrom`, the `safeTransferFrom`s of ERC-721 and ERC-1155, `safeBatchTransferFrom`, `allowance`
 /// and `isApprovedForAll`. Each takes the owner first.
 const SPENDING: [Selector; 8] = [
@@ -32,15 +33,26 @@ pub fn is_approval(selector: Option<Selector>) -> bool {
 }
 
 impl Grant {
-    /// The approvals that a call relies on.
-    pub fn used_by(trace: &Trace) -> impl Iterator<Item = Self> {
-        let spends = |input: &[u8]| {
-            input.get(16..36).is_some_and(|owner| trace.call.from == owner)
-                && SPENDING.contains(&Selector::from_slice(&input[..4]))
+    /// The approvals that a call relies on, by its sender or by another person.
+    pub fn used_by<'a>(trace: &'a Trace, state: &'a State) -> impl Iterator<Item = Self> {
+        let is_person = |owner: Address| !owner.is_zero() && state.code(owner).is_none();
+        let spends = move |frame: &&Frame| match frame.input.get(..4).map(Selector::from_slice) {
+            Some(GET_APPROVED) => true,
+            Some(selector) if SPENDING.contains(&selector) => {
+                frame.input.get(16..36).map(Address::from_slice).is_some_and(is_person)
+            }
+            _ => false,
         };
-        let frames =
-            trace.frames.iter().skip(1).filter(move |frame| frame.caller != trace.call.from && spends(&frame.input));
+        let frames = trace.frames.iter().skip(1).filter(|frame| frame.caller != trace.call.from).filter(spends);
         frames.map(|frame| Self { token: frame.address, spender: frame.caller })
+    }
+
+    /// The approval of a single ERC-721 token that a failed call has asked about. No grant can give those beforehand.
+    pub fn of_item(trace: &Trace) -> Option<Call> {
+        let is_question = |frame: &&Frame| frame.input.len() == 36 && frame.input.starts_with(&GET_APPROVED[..]);
+        let asked = trace.frames.iter().skip(1).rfind(is_question).filter(|_| !trace.succeeded())?;
+        let data = [&APPROVE[..], &asked.caller.into_word()[..], &asked.input[4..]].concat().into();
+        Some(Call { from: trace.call.from, to: Some(asked.address), value: U256::ZERO, data })
     }
 
     pub fn apply(self, simulator: &mut Simulator, state: State, owner: Address) -> State {

@@ -85,7 +85,7 @@ impl<'a> Lab<'a> {
 
     /// The tokens that a move needs an approval for.
     pub fn tokens_spent(&mut self, parent: &Arc<Node>, next: &Move) -> Vec<Address> {
-        Grant::used_by(&self.trace(parent, next)).map(|grant| grant.token).collect()
+        Grant::used_by(&self.trace(parent, next), &parent.state).map(|grant| grant.token).collect()
     }
 
     /// Whether a call, which led to the state `after`, meets the target.
@@ -133,12 +133,20 @@ impl<'a> Lab<'a> {
         let (time, block_number) = (parent.time_of(next), parent.block_number + 1 + next.blocks);
         // A plan cannot sign, so a signature that the page supplies counts as the sender's.
         let setting = Setting { time, block_number, signer: next.signer.or(Some(next.sender)) };
-        let simulation = self.simulate(&parent.state, &next.call(time), setting);
+        let call = next.call(time);
+        let mut simulation = self.simulate(&parent.state, &call, setting);
+        let approved = Grant::of_item(&simulation.trace).and_then(|approval| {
+            let approval = self.simulate(&parent.state, &approval, setting);
+            approval.trace.succeeded().then(|| approval.commit(&parent.state).1)
+        });
+        if let Some(approved) = &approved {
+            simulation = self.simulate(approved, &call, setting);
+        }
         let is_novel = self.memory.as_mut().is_some_and(|memory| memory.note(parent, next, &simulation.trace));
         if !simulation.trace.succeeded() || !(keep || is_novel) {
             return Run { trace: simulation.trace, after: None };
         }
-        let (trace, state) = simulation.commit(&parent.state);
+        let (trace, state) = simulation.commit(approved.as_ref().unwrap_or(&parent.state));
         let node = Arc::new(Node {
             parent: Some(parent.clone()),
             made_by: Some(next.clone()),

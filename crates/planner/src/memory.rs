@@ -211,7 +211,7 @@ impl Memory {
     }
 
     fn note_grants(&mut self, parent: &Node, trace: &Trace) {
-        for grant in Grant::used_by(trace) {
+        for grant in Grant::used_by(trace, &parent.state) {
             if self.grants.len() < MOST_GRANTS
                 && !self.grants.contains(&grant)
                 && parent.state.code(grant.token).is_some()

@@ -55,7 +55,7 @@ impl Node {
     }
 
     pub fn time_of(&self, next: &Move) -> u64 {
-        self.time.saturating_add(GAP).saturating_add(next.delay)
+        self.time.saturating_add(GAP).saturating_add(self.state.allowed_jump(self.time, next.delay))
     }
 }
 

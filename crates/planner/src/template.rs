@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use alloy_primitives::{Address, B256, I256, U256, keccak256};
+use sungari_chain::State;
 use sungari_model::{Call, CodeId};
 
 use crate::{Datum, Function, Layout, LeafKind, Move};
@@ -12,7 +13,7 @@ pub struct Template {
     pub recipe: Option<usize>,
     pub function: Arc<Function>,
     pub to: Option<Address>,
-    /// Set if the contract was made during the run, so that any other with this code may be meant.
+    /// Set if any other contract with this code may be meant. See [`Template::has_family`].
     pub family: Option<CodeId>,
     /// Set if the page sends from an account of its own.
     pub sender: Option<Address>,
@@ -91,6 +92,11 @@ impl Encoding {
 }
 
 impl Template {
+    /// Whether a contract is one of many: a factory made it, or it is not in the state that the set-up left.
+    pub fn has_family(address: Address, origin: &State) -> bool {
+        origin.code(address).is_none() || origin.is_product(address)
+    }
+
     /// A template whose every leaf is free.
     pub fn free(function: Arc<Function>, call: &Call) -> Self {
         let (layout, data) = Layout::of(call, function.inputs.as_deref());

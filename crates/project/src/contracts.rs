@@ -13,7 +13,7 @@ use sungari_model::{Call, Outcome};
 use sungari_node::{Node, Route};
 
 use crate::arguments;
-use crate::config::{Target, Transaction};
+use crate::config::{Target, Transaction, parse_address};
 
 pub struct Contracts<'a> {
     pub node: &'a mut Node,
@@ -43,8 +43,10 @@ impl Contracts<'_> {
         let parameters = contract.abi.constructor().map_or(&[][..], |constructor| &constructor.inputs);
         let args = arguments::encode(parameters, &step.args, &|text| self.address(text))?;
         let data: Bytes = [&contract.creation_code()?[..], &args].concat().into();
-        let address = if let Some(at) = &step.at {
-            let address = parse_address(at)?;
+        // A page that loads Truffle's artifact looks for the contract where that says.
+        let recorded = contract.addresses.get(&self.node.own_network_id()).copied();
+        let recorded = recorded.filter(|&address| self.node.chain().state().code(address).is_none());
+        let address = if let Some(address) = step.at.as_deref().map(parse_address).transpose()?.or(recorded) {
             let trace = self.node.chain_mut().deploy_at(address, call.from, call.value, data)?;
             self.check(&trace.outcome)?;
             address
@@ -152,12 +154,6 @@ fn function<'a>(contract: &'a Contract, name: &str, count: usize) -> Result<&'a 
         ([function], _) | (_, [function]) => Ok(function),
         _ => bail!("`{name}` is overloaded; write one of {}", signatures(&found)),
     }
-}
-
-/// Any case is taken: a wrong checksum costs nothing on a chain of our own.
-fn parse_address(text: &str) -> Result<Address> {
-    let address = text.trim().to_lowercase().parse().ok();
-    address.with_context(|| format!("{text:?} is not an address; write \"0x\" and 40 hex digits"))
 }
 
 fn show_all(values: &[DynSolValue]) -> String {

@@ -2,32 +2,34 @@
 
 mod app;
 mod arguments;
+mod cache;
 mod config;
 mod contracts;
 mod environment;
+mod files;
+mod origin;
 mod processes;
+mod recognise;
+mod redirect;
 mod scratch;
+mod setup;
 mod shell;
 mod site;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use sungari_artifacts::Artifacts;
 use sungari_node::Node;
 use url::Url;
 
-use crate::config::StepKind;
-pub use crate::config::{App, Chain, Config, FirstStep, Invariant, Network, Search, Source, Wallet};
-use crate::contracts::Contracts;
+pub use crate::config::{App, Chain, Config, FirstStep, Invariant, Network, Search, Source, Wallet, init};
+pub use crate::recognise::indent;
+pub use crate::setup::{Options, Setup};
 use crate::shell::Shell;
-
-const DAY: u64 = 24 * 60 * 60;
 
 /// A project that is ready for a browser. Its processes and its scratch copy end when it is dropped.
 pub struct Project {
@@ -41,46 +43,58 @@ pub struct Project {
     /// The text of the scripts that the wallet brings to the page.
     pub inject: Vec<String>,
     pub genesis_time: u64,
-    _shell: Option<Shell>,
+    pub is_reused: bool,
+    /// The node that the project's commands reach.
+    pub served_node: Arc<Mutex<Node>>,
+    reset: Option<String>,
+    shell: Option<Arc<Mutex<Shell>>>,
 }
 
 impl Project {
-    /// Runs the set-up steps and starts the app. `genesis_time` overrules the one in `config`. As soon as
-    /// `should_stop` says so, it ends what it started and fails.
-    pub fn set_up(config: &Config, genesis_time: Option<u64>, should_stop: &dyn Fn() -> bool) -> Result<Self> {
-        let genesis_time = genesis_time.or(config.chain.genesis_time).unwrap_or_else(start_of_today);
-        let chain =
-            sungari_chain::Settings { chain_id: config.chain.id, hardfork: config.chain.hardfork, genesis_time };
-        let network_id = config.chain.network_id.unwrap_or(config.chain.id);
-        let node = Arc::new(Mutex::new(Node::new(sungari_node::Settings { chain, network_id })));
-
-        let mut shell = config.has_commands().then(|| Shell::start(config, &node, should_stop)).transpose()?;
-        let files = Files { root: &config.root, copy: shell.as_ref().map(|shell| shell.dir().to_owned()) };
-        let artifacts = run_steps(config, &files, &node, shell.as_mut(), should_stop)?;
-        if let (Source::Command(command), Some(shell)) = (&config.app.source, &mut shell) {
-            app::start(shell, command, &config.app, should_stop)?;
+    /// Runs the set-up and starts the app.
+    pub fn set_up(config: &Config, options: Options) -> Result<Self> {
+        let app = config.app.as_ref().context("the configuration was loaded without its app")?;
+        let mut setup = Setup::run(config, options)?;
+        let files = setup.files(config);
+        if let Source::Command(command) = &app.source {
+            setup.shell().scratch.restore_public_variables()?;
+            app::start(setup.shell(), command, app, options.should_stop)?;
         }
-        let dir = match &config.app.source {
-            Source::Dir(dir) => Some(app::check_dir(files.locate(dir), dir, &config.app.url)?),
+        let dir = match &app.source {
+            Source::Dir(dir) => Some(app::check_dir(files.locate(dir), dir, &app.url)?),
             Source::Command(_) | Source::Running => None,
         };
         let serve =
             config.network.serve.iter().map(|(url, path)| Ok((url.clone(), files.file("network.serve", path)?)));
         let inject = config.wallet.inject.iter().map(|path| files.text("wallet.inject", path));
 
-        let mut node = node.lock().clone();
-        node.chain_mut().forget_taint();
+        let mut node = setup.node.lock().clone();
         node.take_activity();
+        let chain = node.chain_mut();
+        chain.forget_taint();
+        chain.set_horizon(config.chain.max_jump.map_or(u64::MAX, |most| chain.time().saturating_add(most.as_secs())));
         Ok(Self {
+            genesis_time: chain.settings().genesis_time,
             node,
-            artifacts,
-            url: config.app.url.clone(),
+            artifacts: setup.artifacts,
+            url: app.url.clone(),
             dir,
             allow: config.network.allow.clone(),
             serve: serve.collect::<Result<_>>()?,
             inject: inject.collect::<Result<_>>()?,
-            genesis_time,
-            _shell: shell,
+            is_reused: setup.is_reused,
+            served_node: setup.node,
+            reset: app.reset.clone(),
+            shell: setup.shell.map(|shell| Arc::new(Mutex::new(shell))),
+        })
+    }
+
+    /// Runs `app.reset`, if there is one, until it is told to stop. It does nothing once the project has ended.
+    pub fn reset(&self) -> Option<impl Fn(&dyn Fn() -> bool) -> Result<()> + use<>> {
+        let (command, shell) = (self.reset.clone()?, Arc::downgrade(self.shell.as_ref()?));
+        Some(move |should_stop: &dyn Fn() -> bool| {
+            let outcome = shell.upgrade().map_or(Ok(()), |shell| shell.lock().run(&command, should_stop));
+            outcome.with_context(|| format!("`app.reset` (`{command}`)"))
         })
     }
 
@@ -95,87 +109,4 @@ impl Project {
         let Self { url, dir, allow, serve, .. } = self;
         sungari_fence::Settings { url: url.clone(), dir: dir.clone(), allow: allow.clone(), serve: serve.clone() }
     }
-}
-
-/// Gives the artifacts as the last step left them.
-fn run_steps(
-    config: &Config,
-    files: &Files,
-    node: &Mutex<Node>,
-    mut shell: Option<&mut Shell>,
-    should_stop: &dyn Fn() -> bool,
-) -> Result<Artifacts> {
-    let mut loaded = None;
-    let mut names = BTreeMap::new();
-    for (index, step) in config.setup.iter().enumerate() {
-        ensure!(!should_stop(), "stopped during set-up");
-        let outcome = match &step.kind {
-            StepKind::Command(command) => {
-                // It may compile.
-                loaded = None;
-                shell.as_mut().expect("a project with a command has a shell").run(command, should_stop)
-            }
-            StepKind::Transaction(transaction) => {
-                let artifacts = match &loaded {
-                    Some(artifacts) => artifacts,
-                    None => loaded.insert(files.artifacts(&config.artifacts)?),
-                };
-                Contracts { node: &mut node.lock(), artifacts, names: &mut names }.perform(transaction)
-            }
-        };
-        outcome.with_context(|| {
-            format!("{}:{}: set-up step {} ({step})", config.file().display(), step.line, index + 1)
-        })?;
-    }
-    loaded.map_or_else(|| files.artifacts(&config.artifacts), Ok)
-}
-
-/// The project's files, as its commands left them.
-struct Files<'a> {
-    root: &'a Path,
-    copy: Option<PathBuf>,
-}
-
-impl Files<'_> {
-    fn locate(&self, path: &Path) -> PathBuf {
-        let original = scratch::normalize(&self.root.join(path));
-        match (&self.copy, original.strip_prefix(self.root)) {
-            (Some(copy), Ok(inside)) => copy.join(inside),
-            _ => original,
-        }
-    }
-
-    fn artifacts(&self, paths: &[PathBuf]) -> Result<Artifacts> {
-        let located = paths.iter().map(|path| {
-            let located = self.locate(path);
-            ensure!(
-                located.exists(),
-                "`artifacts` names {}, which does not exist; compile the contracts first, by hand or in a \
-                 set-up `command`",
-                path.display()
-            );
-            Ok(located)
-        });
-        Artifacts::load(&located.collect::<Result<Vec<_>>>()?, self.copy.as_deref().unwrap_or(self.root))
-    }
-
-    fn file(&self, key: &str, path: &Path) -> Result<PathBuf> {
-        let located = self.locate(path);
-        ensure!(
-            located.is_file(),
-            "`{key}` names {}, which is not a file; install the project's packages, or correct the path",
-            path.display()
-        );
-        Ok(located)
-    }
-
-    fn text(&self, key: &str, path: &Path) -> Result<String> {
-        let bytes = fs::read(self.file(key, path)?).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
-    }
-}
-
-/// Near enough to now for pages that check, and the same for every run of one day.
-fn start_of_today() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / DAY * DAY
 }

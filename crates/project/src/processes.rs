@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use command_fds::CommandFdExt;
 use parking_lot::Mutex;
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -35,6 +36,8 @@ pub struct Process {
     tail: Arc<Mutex<VecDeque<u8>>>,
     /// Finishes when the process and all its descendants have let go of their output.
     reader: JoinHandle<()>,
+    /// Finishes when they have all ended, wherever their output went, since they inherit one more pipe.
+    witness: JoinHandle<()>,
 }
 
 impl Group {
@@ -46,8 +49,18 @@ impl Group {
         Ok(Self { watchdog, members: Vec::new() })
     }
 
+    /// Whether a member, or anything that it has started, is still running.
+    pub fn is_busy(&self) -> bool {
+        let is_idle = || self.members.iter().all(|member| member.witness.is_finished());
+        wait_until(Duration::from_millis(100), is_idle);
+        !is_idle()
+    }
+
     pub fn spawn(&mut self, mut command: Command) -> io::Result<&mut Process> {
         let (output, writer) = io::pipe()?;
+        let (mut presence, held) = io::pipe()?;
+        command.preserved_fds(vec![held.into()]);
+        let witness = thread::spawn(move || drop(io::copy(&mut presence, &mut io::sink())));
         let group = Pid::from_child(&self.watchdog).as_raw_nonzero().get();
         let child = command.process_group(group).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         let tail = Arc::default();
@@ -55,7 +68,7 @@ impl Group {
             let tail = Arc::clone(&tail);
             move || keep_tail(output, &tail)
         });
-        Ok(self.members.push_mut(Process { child, tail, reader }))
+        Ok(self.members.push_mut(Process { child, tail, reader, witness }))
     }
 }
 

@@ -7,58 +7,122 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use ignore::{DirEntry, WalkBuilder};
 
+use crate::environment;
+
 const PACKAGES: &str = "node_modules";
+/// Where bundlers write inside `node_modules`.
+const PACKAGE_CACHES: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
 
-/// Copies the project at `root` into the empty folder `scratch`, and gives the copy's root.
-///
-/// The copy sits under the same chain of folder names as the original. Each of those is empty but for a link to its
-/// `node_modules`, since Node.js looks for packages in every parent folder.
-pub fn copy(root: &Path, scratch: &Path, should_stop: &dyn Fn() -> bool) -> Result<PathBuf> {
-    let mirror = |path: &Path| scratch.join(path.strip_prefix("/").unwrap_or(path));
-    fs::create_dir_all(mirror(root))?;
-    for packages in root.ancestors().map(|folder| folder.join(PACKAGES)).filter(|packages| packages.is_dir()) {
-        symlink(&packages, mirror(&packages))?;
-    }
-    let own_folder = scratch.canonicalize()?;
-    let mut walk = WalkBuilder::new(root);
-    walk.standard_filters(false).filter_entry(move |entry| entry.path() != own_folder && is_copied(entry));
-    for entry in walk.build().skip(1) {
-        ensure!(!should_stop(), "stopped during set-up");
-        let entry = entry.context("cannot copy the project for its commands")?;
-        let (from, to) = (entry.path(), mirror(entry.path()));
-        copy_entry(&entry, &to, |target| if target.starts_with(root) { mirror(target) } else { target.to_owned() })
-            .with_context(|| format!("cannot copy {} for the project's commands", from.display()))?;
-    }
-    Ok(mirror(root))
+pub struct Scratch {
+    root: PathBuf,
+    folder: PathBuf,
+    /// The project's `.env` files, which the copy lacks.
+    secrets: Vec<PathBuf>,
 }
 
-/// `relocate` gives the place that a link must point to in the copy.
-fn copy_entry(entry: &DirEntry, to: &Path, relocate: impl Fn(&Path) -> PathBuf) -> Result<()> {
-    let (from, metadata) = (entry.path(), entry.metadata()?);
-    if metadata.is_symlink() {
+impl Scratch {
+    /// Copies the project at `root` into the empty `folder`.
+    ///
+    /// The copy sits under the same chain of folder names as the original. Each of those is empty but for its
+    /// `node_modules`, since Node.js looks for packages in every parent folder.
+    pub fn copy(root: &Path, folder: &Path, should_stop: &dyn Fn() -> bool) -> Result<Self> {
+        let mut scratch = Self { root: root.to_owned(), folder: folder.canonicalize()?, secrets: Vec::new() };
+        fs::create_dir_all(scratch.dir())?;
+        root.ancestors().try_for_each(|parent| scratch.link_packages(&parent.join(PACKAGES)))?;
+        let own_folder = scratch.folder.clone();
+        let mut walk = WalkBuilder::new(root);
+        walk.standard_filters(false)
+            .filter_entry(move |entry| entry.path() != own_folder && (is_copied(entry) || is_secret_file(entry)));
+        for entry in walk.build().skip(1) {
+            ensure!(!should_stop(), "stopped during set-up");
+            let entry = entry.context("cannot copy the project for its commands")?;
+            if is_secret_file(&entry) {
+                scratch.secrets.push(entry.into_path());
+            } else {
+                let failure = || format!("cannot copy {} for the project's commands", entry.path().display());
+                scratch.copy_entry(&entry).with_context(failure)?;
+            }
+        }
+        Ok(scratch)
+    }
+
+    /// The root of the copy.
+    pub fn dir(&self) -> PathBuf {
+        self.mirror(&self.root)
+    }
+
+    /// Gives the copy the lines of the `.env` files that the page would make public. What a step of the set-up has
+    /// written there, such as a new address, stays in force.
+    pub fn restore_public_variables(&self) -> Result<()> {
+        let name = |line: &str| Some(line.split_once('=')?.0.trim().trim_start_matches("export ").to_owned());
+        for secret in &self.secrets {
+            let [old, new] = [secret, &self.mirror(secret)].map(|file| fs::read_to_string(file).unwrap_or_default());
+            let is_due = |it: String| environment::is_public(&it) && !new.lines().filter_map(name).any(|own| own == it);
+            let kept: Vec<_> =
+                old.trim_start_matches('\u{feff}').lines().filter(|line| name(line).is_some_and(is_due)).collect();
+            if !kept.is_empty() {
+                fs::write(self.mirror(secret), format!("{}\n{new}", kept.join("\n")))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn mirror(&self, path: &Path) -> PathBuf {
+        self.folder.join(path.strip_prefix("/").unwrap_or(path))
+    }
+
+    fn copy_entry(&self, entry: &DirEntry) -> Result<()> {
+        let (from, to, metadata) = (entry.path(), self.mirror(entry.path()), entry.metadata()?);
+        if metadata.is_symlink() {
+            self.link(from)?;
+        } else if metadata.is_dir() {
+            fs::create_dir_all(to)?;
+            self.link_packages(&from.join(PACKAGES))?;
+        } else if metadata.is_file() {
+            fs::copy(from, &to)?;
+            // Build tools would take every file for changed.
+            File::open(to)?.set_modified(metadata.modified()?)?;
+        }
+        Ok(())
+    }
+
+    /// Links each package by itself, so that what tools write beside them stays in the copy.
+    fn link_packages(&self, packages: &Path) -> Result<()> {
+        let Ok(entries) = fs::read_dir(packages) else { return Ok(()) };
+        fs::create_dir_all(self.mirror(packages))?;
+        for entry in entries {
+            let (path, name) = entry.map(|it| (it.path(), it.file_name().to_string_lossy().into_owned()))?;
+            if name.starts_with('@') {
+                self.link_packages(&path)?;
+            } else if !PACKAGE_CACHES.contains(&name.as_str()) {
+                self.link(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What leads to a file of the project, as a workspace's package does, leads to its copy.
+    fn link(&self, from: &Path) -> Result<()> {
         let target = from.canonicalize().or_else(|_| fs::read_link(from).map(|link| from.with_file_name(link)))?;
+        let target = normalize(&target);
+        let is_own = target.strip_prefix(&self.root).is_ok_and(|inside| inside.iter().all(|name| name != PACKAGES));
         if !target.file_name().is_some_and(|name| is_secret(&name.to_string_lossy())) {
-            symlink(relocate(&normalize(&target)), to)?;
+            symlink(if is_own { self.mirror(&target) } else { target }, self.mirror(from))?;
         }
-    } else if metadata.is_dir() {
-        fs::create_dir_all(to)?;
-        if from.join(PACKAGES).is_dir() {
-            symlink(from.join(PACKAGES), to.join(PACKAGES))?;
-        }
-    } else if metadata.is_file() {
-        fs::copy(from, to)?;
-        // Build tools would take every file for changed.
-        File::open(to)?.set_modified(metadata.modified()?)?;
+        Ok(())
     }
-    Ok(())
 }
 
-fn is_copied(entry: &DirEntry) -> bool {
+pub fn is_copied(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let holds = |file: &str| entry.path().join(file).exists();
     let is_output =
         || entry.file_type().is_some_and(|kind| kind.is_dir()) && holds("report.json") && holds("lcov.info");
-    !is_secret(&name) && !matches!(&*name, ".git" | "sungari-out" | PACKAGES) && !is_output()
+    !is_secret(&name) && !matches!(&*name, ".git" | ".next" | "sungari-out" | PACKAGES) && !is_output()
+}
+
+pub fn is_secret_file(entry: &DirEntry) -> bool {
+    is_secret(&entry.file_name().to_string_lossy()) && entry.path().is_file()
 }
 
 fn is_secret(name: &str) -> bool {

@@ -1,5 +1,7 @@
 //! The shape of `report.json`. Other tools read it, so a change that could break them needs a new version.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use sungari_model::{Relation, Transform};
@@ -22,7 +24,7 @@ struct SavedReport<'a> {
     coverage: SavedCoverage<'a>,
     missed_branches: &'a [MissedBranch],
     uncalled_functions: &'a [String],
-    blocked_hosts: &'a [String],
+    blocked_hosts: &'a BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -109,7 +111,7 @@ pub fn render(Report { run, tally, missed, accounts }: &Report) -> Result<String
         },
         missed_branches: missed,
         uncalled_functions: &run.uncalled,
-        blocked_hosts: &run.blocked_hosts,
+        blocked_hosts: &run.blocked.hosts,
     };
     Ok(serde_json::to_string_pretty(&report)? + "\n")
 }

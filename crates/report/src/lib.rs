@@ -20,7 +20,7 @@ use std::path::Path;
 use alloy_primitives::Bytes;
 use anyhow::Result;
 use sungari_artifacts::Artifacts;
-use sungari_model::{CodeId, Coverage, Edge, Finding, Miss, Relation, Scenario, Silence, Stats};
+use sungari_model::{Blocked, CodeId, Coverage, Edge, Finding, Miss, Relation, Scenario, Silence, Stats};
 
 pub use corpus::{read_corpus, read_scenario};
 pub use finding_files::{Replay, SavedFinding, read_finding};
@@ -53,7 +53,7 @@ pub struct Run {
     pub misses: BTreeMap<Edge, Miss>,
     /// The state-changing functions that no control calls, such as `Game.pause()`.
     pub uncalled: Vec<String>,
-    pub blocked_hosts: Vec<String>,
+    pub blocked: Blocked,
     pub corpus: Vec<Scenario>,
     pub findings: Vec<Finding>,
     pub silences: Vec<Silence>,
@@ -75,7 +75,6 @@ impl Report {
     pub fn new(mut run: Run, artifacts: &Artifacts) -> Self {
         sort_and_deduplicate(&mut run.relations);
         sort_and_deduplicate(&mut run.uncalled);
-        sort_and_deduplicate(&mut run.blocked_hosts);
         let tally = Mapping::new(&run.codes, artifacts).tally(&run.coverage);
         let missed = reason::missed_branches(&tally, &run.misses);
         run.findings.sort_by_cached_key(|finding| (finding.severity, finding.kind, finding.id.clone()));

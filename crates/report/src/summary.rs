@@ -6,6 +6,7 @@ use crate::tally::{Count, Tally};
 use crate::text::{counted, inert, shortened};
 
 const MOST_MISSED: usize = 5;
+const MOST_CURED: usize = 4;
 const MOST_LISTED: usize = 12;
 const MOST_CONDITION_CHARACTERS: usize = 64;
 const MOST_LINE_CHARACTERS: usize = 200;
@@ -31,8 +32,12 @@ pub fn render(Report { run, tally, missed, .. }: &Report) -> String {
     lines.extend(section("Relations", &run.relations, MOST_LISTED, |relation| vec![relation.to_string()]));
     lines.extend(section("Missed branches", &missed, MOST_MISSED, |branch| missed_branch(branch)));
     lines.extend(section("Functions that no control calls", &run.uncalled, MOST_LISTED, |name| vec![name.clone()]));
-    let hosts = "Blocked hosts (to let one through, add it to `allow` under [network])";
-    lines.extend(section(hosts, &run.blocked_hosts, MOST_LISTED, |host| vec![host.clone()]));
+    let hosts = Vec::from_iter(&run.blocked.hosts);
+    lines.extend(section("Blocked hosts", &hosts, MOST_LISTED, |host| vec![host.to_string()]));
+    if !hosts.is_empty() {
+        lines.push("  If the page needs them, add to sungari.toml:".to_owned());
+        lines.extend(run.blocked.cure(MOST_CURED).into_iter().map(|line| format!("    {line}")));
+    }
     lines.iter().map(|line| inert(&shortened(line, MOST_LINE_CHARACTERS)) + "\n").collect()
 }
 

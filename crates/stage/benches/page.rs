@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use sungari_model::{Action, Target};
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 use sungari_stage::{Settings, Stage};
 
 const FIXTURES: [&str; 3] = ["ethers", "react-viem", "polling"];
@@ -28,7 +28,7 @@ fn main() -> Result<()> {
     );
     for name in names {
         let fixture = root.join("fixtures").join(&name);
-        let project = Project::set_up(&Config::load(&fixture)?, None, &|| false)?;
+        let project = Project::set_up(&Config::load(&fixture)?, Options::default())?;
         let started = Instant::now();
         let mut stage = open(&project)?;
         let start = started.elapsed().as_secs_f64() * 1000.0;
@@ -50,6 +50,7 @@ fn open(project: &Project) -> Result<Stage> {
         genesis_time: project.genesis_time,
         real_clock: false,
         headed: false,
+        back_end: None,
         should_stop: Arc::new(|| false),
     };
     let mut stage = Stage::new(project.node.clone(), settings)?;

@@ -4,4 +4,4 @@ mod backstage;
 mod stage;
 
 pub use backstage::Screen;
-pub use stage::{Checkpoint, Settings, Stage};
+pub use stage::{BackEnd, Checkpoint, Settings, Stage};

@@ -52,8 +52,17 @@ pub struct Settings {
     pub real_clock: bool,
     /// Shows a window, and pauses before each action. It takes a browser from `sungari_browser::locate_headed`.
     pub headed: bool,
+    pub back_end: Option<BackEnd>,
     /// Asked while the stage waits for the browser.
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+/// A server of the app's that has a state of its own, which no checkpoint holds. Only one stage can have it.
+#[derive(Clone)]
+pub struct BackEnd {
+    /// The node that it reaches, which becomes the page's.
+    pub node: Arc<Mutex<Node>>,
+    pub reset: Arc<dyn Fn() -> Result<()> + Send + Sync>,
 }
 
 /// Chain, clock, wallet, URL, cookies and page storage, together. Any stage of the same run can restore it.
@@ -81,7 +90,7 @@ impl Stage {
             profile: Profile::default(),
             history: Vector::new(),
         };
-        let node = Arc::new(Mutex::new(node));
+        let node = settings.back_end.as_ref().map_or_else(|| Arc::new(Mutex::new(node)), |it| it.node.clone());
         let fence = Fence::start(settings.network.clone(), Arc::new(FencedNode(node.clone())))?;
         let tab = Some(launch(&settings, &fence)?);
         Ok(Self {
@@ -100,6 +109,10 @@ impl Stage {
 
     /// Loads the page on the chain as the set-up left it, with a clean profile.
     pub fn restart(&mut self) -> Result<Observation> {
+        if let Some(BackEnd { node, reset }) = &self.settings.back_end {
+            *node.lock() = self.start.node.clone();
+            reset()?;
+        }
         let url = self.start.url.clone();
         let cure = "Check app.url, and that app.dir or app.command serves it.";
         let (observation, status) = match self.load(&self.start.clone()) {
@@ -125,6 +138,9 @@ impl Stage {
 
     /// The page's heap is not part of a checkpoint, so this is the checkpoint's actions followed by a reload.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<Observation> {
+        if self.settings.back_end.is_some() {
+            return self.replay(checkpoint);
+        }
         let (observation, _) = self.load(checkpoint)?;
         self.history.push_back(Action::Reload);
         Ok(observation)
@@ -201,6 +217,19 @@ impl Stage {
         self.fence.blocked_hosts()
     }
 
+    pub fn blocked_scripts(&self) -> Vec<String> {
+        self.fence.blocked_scripts()
+    }
+
+    /// A back end cannot be rewound, so it is reset, and taken through all the actions again.
+    fn replay(&mut self, checkpoint: &Checkpoint) -> Result<Observation> {
+        self.restart()?;
+        for action in &checkpoint.history {
+            self.perform(action);
+        }
+        Ok(self.perform(&Action::Reload))
+    }
+
     /// A browser that died while idle, or just after its launch, shows only now.
     fn load(&mut self, checkpoint: &Checkpoint) -> Result<(Observation, Option<u64>)> {
         let mut retries = 0..LOAD_RETRIES;
@@ -216,7 +245,10 @@ impl Stage {
     }
 
     fn load_once(&mut self, checkpoint: &Checkpoint) -> Result<(Observation, Option<u64>)> {
-        *self.node.lock() = checkpoint.node.clone();
+        self.node.lock().check_upstream()?;
+        if self.settings.back_end.is_none() {
+            *self.node.lock() = checkpoint.node.clone();
+        }
         self.history = checkpoint.history.clone();
         self.answers.clear();
         let settled = self.with_tab(None, |tab, backstage| {
@@ -231,6 +263,10 @@ impl Stage {
     }
 
     fn play(&mut self, action: &Action, mut screen: Option<&mut Screen>) -> Observation {
+        let action = match *action {
+            Action::Jump { seconds } => &Action::Jump { seconds: self.state().allowed_jump(self.time(), seconds) },
+            _ => action,
+        };
         let mut observation = Observation { page: self.page.clone(), ..Observation::default() };
         if self.settings.headed && !action.is_preparation() && !(self.settings.should_stop)() {
             thread::sleep(PAUSE);
@@ -290,7 +326,12 @@ impl Stage {
             Action::Reload | Action::CleanReload => self.page.url.parse(),
             _ => return None,
         };
-        Some(url.ok().filter(|url| url.origin() == start.origin()).unwrap_or_else(|| start.clone()))
+        // The app's server may have had another port when the action was recorded.
+        let here = url.ok().filter(|url| url.host() == start.host()).map(|mut url| {
+            let _ = url.set_port(start.port());
+            url
+        });
+        Some(here.filter(|url| url.origin() == start.origin()).unwrap_or_else(|| start.clone()))
     }
 
     /// Mines blocks while the page awaits confirmations: it has its receipt, and still asks about the chain's head.

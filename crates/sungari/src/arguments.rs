@@ -18,7 +18,7 @@ pub struct Arguments {
 pub enum Command {
     /// Set up the chain, explore the app, and write the outputs
     Run {
-        /// The folder that holds sungari.toml
+        /// The project's folder
         #[arg(default_value = ".")]
         dir: PathBuf,
         #[command(flatten)]
@@ -31,13 +31,28 @@ pub enum Command {
     },
     /// Play a finding or a scenario from a fresh start, and exit with 1 if the finding still shows
     Replay(ReplayOptions),
+    /// Write a sungari.toml with what is recognised in a project
+    Init {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Run the set-up, and serve that chain to local tools over HTTP and WebSocket
+    Node {
+        /// The project's folder
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// The port on 127.0.0.1, or 0 for a free one
+        #[arg(long, default_value_t = 8545)]
+        port: u16,
+    },
 }
 
 #[derive(Args)]
 pub struct ReplayOptions {
     /// A file of findings/ or corpus/
     pub file: PathBuf,
-    /// The folder that holds sungari.toml
+    /// The project's folder
     #[arg(long, value_name = "DIR", default_value = ".")]
     pub project: PathBuf,
     /// Show the browser

@@ -7,10 +7,33 @@ use sungari_chain::State;
 use crate::limit::Limit;
 
 const MOST_LISTED: usize = 5;
+/// The actions after which a page that takes an injected wallet has shown that.
+const FAIR_TRY: u64 = 10;
+
+/// Each with a part of its hosts' names. Several use WalletConnect too, so that comes last.
+const HOSTED_LOGINS: [(&str, &str); 10] = [
+    ("Privy", "privy.io"),
+    ("Dynamic", "dynamicauth.com"),
+    ("Web3Auth", "web3auth.io"),
+    ("Magic", "magic.link"),
+    ("Particle", "particle.network"),
+    ("Turnkey", "turnkey.com"),
+    ("thirdweb's in-app wallet", "embedded-wallet.thirdweb.com"),
+    ("Coinbase's smart wallet", "keys.coinbase.com"),
+    ("WalletConnect", "walletconnect."),
+    ("WalletConnect", "web3modal."),
+];
 
 /// Fails with the likeliest cause.
 pub fn check(outcome: &Outcome, origin: &State, limit: &Limit) -> Result<()> {
-    let Outcome { results, blocked_hosts, .. } = outcome;
+    let Outcome { results, blocked, .. } = outcome;
+    let hosted = HOSTED_LOGINS.iter().find(|(_, part)| blocked.hosts.iter().any(|host| host.contains(part)));
+    if let Some((name, _)) = hosted.filter(|_| !results.has_used_wallet && results.stats.actions >= FAIR_TRY) {
+        bail!(
+            "the page never asked the browser's wallet, and offers {name}, which needs a person and a hosted service. \
+             Let it also offer an injected wallet (EIP-1193 or EIP-6963), at least in a build for testing."
+        );
+    }
     if !results.coverage.blocks.is_empty() {
         return Ok(());
     }
@@ -21,17 +44,18 @@ pub fn check(outcome: &Outcome, origin: &State, limit: &Limit) -> Result<()> {
         bail!(cause);
     }
     let deployed = list(origin.contracts());
-    let cause = if deployed.is_empty() {
+    let cause = if deployed.is_empty() && results.empty_addresses.is_empty() && blocked.scripts.is_empty() {
         "The set-up deployed no contract. Add a [[setup]] step that does.".to_owned()
     } else if !results.empty_addresses.is_empty() {
         format!(
-            "It called {}, where there is no code, and the set-up deployed {deployed}. Deploy at the page's address \
+            "It called {}, where there is no code, and the set-up deployed {}. Deploy at the page's address \
              with `at`, or check chain.id.",
-            list(&results.empty_addresses)
+            list(&results.empty_addresses),
+            if deployed.is_empty() { "no contract" } else { &deployed }
         )
-    } else if !blocked_hosts.is_empty() {
-        let hosts = list(blocked_hosts);
-        format!("It may need one of the blocked hosts: {hosts}. Name it in network.allow or network.serve.")
+    } else if !blocked.hosts.is_empty() {
+        let cure = sungari_project::indent(&blocked.cure(MOST_LISTED).join("\n"));
+        format!("It may need one of the hosts that were blocked. Add to sungari.toml:\n\n{cure}")
     } else if let Some(error) = &results.first_error {
         format!("It threw {error:?}. If it expects the wallet to bring web3.js, name that in wallet.inject.")
     } else {

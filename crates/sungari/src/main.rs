@@ -5,6 +5,7 @@ mod codes;
 mod contact;
 mod demo;
 mod limit;
+mod node;
 mod progress;
 mod replay;
 mod run;
@@ -44,5 +45,11 @@ fn execute(command: Command, started: Instant) -> Result<bool> {
         Command::Run { dir, options } => run::run(&dir, &options, started, || Ok(dir.clone())),
         Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started, || demo::keep(&options.out)),
         Command::Replay(options) => replay::replay(&options, started),
+        Command::Init { dir } => {
+            terminal::print(&sungari_project::init(&dir)?)?;
+            terminal::say(&format!("Wrote {}", dir.join("sungari.toml").display()));
+            Ok(false)
+        }
+        Command::Node { dir, port } => node::serve(&dir, port, started).map(|()| false),
     }
 }

@@ -4,6 +4,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sungari_artifacts::Artifacts;
 use sungari_chain::State;
 use sungari_model::{Coverage, Stats};
+use sungari_project::Config;
 use sungari_report::BranchCounter;
 
 use crate::codes;
@@ -75,4 +76,13 @@ pub fn during<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
     let result = work();
     spinner.finish_and_clear();
     result
+}
+
+pub fn show_recognised(config: &Config) {
+    if !config.recognised.is_empty() {
+        say(&format!(
+            "Recognised (`sungari init` writes it down):\n\n{}\n",
+            sungari_project::indent(&config.recognised)
+        ));
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use sungari_model::{Action, Effect};
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 use sungari_report::{Replay, Site};
 use sungari_stage::Stage;
 
@@ -21,8 +21,8 @@ pub fn replay(options: &ReplayOptions, started: Instant) -> Result<bool> {
     let browser = if options.headed { sungari_browser::locate_headed() } else { sungari_browser::locate() }?;
 
     let genesis_time = Some(case.scenario.genesis_time);
-    let mut project =
-        progress::during("Setting up", || Project::set_up(&config, genesis_time, &|| limit.is_reached()))?;
+    let setup = Options { genesis_time, is_fresh: false, should_stop: &|| limit.is_reached() };
+    let mut project = progress::during("Setting up", || Project::set_up(&config, setup))?;
     let artifacts = Arc::new(mem::take(&mut project.artifacts));
     let stage = settings::stage(&project, browser, case.scenario.seed, options.real_clock, &limit);
     let mut stage = Stage::new(project.node.clone(), sungari_stage::Settings { headed: options.headed, ..stage })?;
@@ -31,6 +31,7 @@ pub fn replay(options: &ReplayOptions, started: Instant) -> Result<bool> {
     let oracles = settings::oracles(&config, &project, artifacts.clone());
     let shown = oracles.replay(&mut stage, saved.kind, &saved.cause, &case);
     ensure!(!limit.is_signalled(), "interrupted");
+    project.node.check_upstream()?;
     let Some(finding) = shown? else {
         print(&format!("The {} no longer shows.\n", saved.kind.name()))?;
         return Ok(false);

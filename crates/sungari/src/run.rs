@@ -25,6 +25,7 @@ pub fn run(
 ) -> Result<bool> {
     let limit = Limit::of_run(options, started)?;
     let config = Config::load(dir)?;
+    progress::show_recognised(&config);
     let browser = sungari_browser::locate()?;
     check_writable(&options.out)?;
 
@@ -32,8 +33,13 @@ pub fn run(
         Some(cause) => error.context(cause),
         None => error,
     };
-    let project = progress::during("Setting up", || Project::set_up(&config, None, &|| limit.is_reached()));
+    let setup =
+        sungari_project::Options { genesis_time: None, is_fresh: options.fresh, should_stop: &|| limit.is_reached() };
+    let project = progress::during("Setting up", || Project::set_up(&config, setup));
     let mut project = project.map_err(|error| blame(error, "during the set-up"))?;
+    if project.is_reused {
+        say("The set-up's inputs have not changed, so its commands were not run again (--fresh runs them)");
+    }
     let artifacts = Arc::new(mem::take(&mut project.artifacts));
     let origin = project.node.chain().state();
 
@@ -46,10 +52,12 @@ pub fn run(
     let outcome = campaign
         .run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, oracles.failures()));
     drop(progress);
+    // After a failed read, the chain has run on wrong values.
+    project.node.check_upstream()?;
     let outcome = outcome.map_err(|error| blame(error, "at the start"))?;
     contact::check(&outcome, origin, &limit)?;
 
-    let Outcome { results, blocked_hosts, interruption, losses } = outcome;
+    let Outcome { results, blocked, interruption, losses } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
     let (codes, seconds) = (codes::of_run(origin, &coverage), started.elapsed().as_secs_f64());
     let run = Run {
@@ -62,7 +70,7 @@ pub fn run(
         relations,
         misses,
         uncalled,
-        blocked_hosts,
+        blocked,
         corpus,
         findings: oracles.findings(),
         silences: config.silences.clone(),

@@ -11,6 +11,7 @@ use sungari_campaign::Campaign;
 use sungari_explore as explore;
 use sungari_oracles::{Oracles, PageInvariant};
 use sungari_project::{Config, FirstStep, Project, Search};
+use sungari_stage::BackEnd;
 
 use crate::arguments::{Options, Strategy};
 use crate::limit::Limit;
@@ -25,7 +26,7 @@ pub fn campaign(options: &Options, config: &Config, project: &Project, browser: 
             Strategy::Random => explore::Strategy::Random,
         },
         seed,
-        accounts: project.node.accounts()[..config.search.accounts].to_vec(),
+        accounts: project.node.accounts()[..config.search.accounts.max(config.chain.impersonate.len() + 1)].to_vec(),
         max_actions: options.max_actions,
         critic: None,
         uses_whole_budget: options.time.is_some() || options.max_actions.is_some(),
@@ -34,7 +35,8 @@ pub fn campaign(options: &Options, config: &Config, project: &Project, browser: 
         log: options.verbose.then(log),
     };
     let stage = stage(project, browser, seed, options.real_clock, limit);
-    Campaign { search, stage, workers: options.workers.map_or_else(default_workers, usize::from), grace: limit.grace() }
+    let workers = if stage.back_end.is_some() { 1 } else { options.workers.map_or_else(default_workers, usize::from) };
+    Campaign { search, stage, workers, grace: limit.grace() }
 }
 
 pub fn stage(
@@ -44,8 +46,13 @@ pub fn stage(
     real_clock: bool,
     limit: &Limit,
 ) -> sungari_stage::Settings {
+    let should_stop = limit.should_stop();
+    let back_end = project
+        .reset()
+        .map(|reset| BackEnd { node: project.served_node.clone(), reset: Arc::new(move || reset(&*should_stop)) });
     sungari_stage::Settings {
         browser,
+        back_end,
         network: project.fence_settings(),
         inject: project.inject.clone(),
         seed,

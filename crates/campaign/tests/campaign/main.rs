@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use sungari_campaign::{Campaign, Outcome};
 use sungari_explore::{Hints, Strategy};
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 
 #[test]
 fn a_panic_ends_the_run_and_keeps_what_it_had_found() {
@@ -34,8 +34,8 @@ fn a_panic_at_the_start_is_an_error() {
 /// Runs two workers with no limit, so that only a panic in `log` ends them.
 fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
     let config = Config::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/ethers")).unwrap();
-    let mut project =
-        Project::set_up(&config, None, &|| false).expect("the fixtures are built by `node scripts/build-fixtures.mjs`");
+    let mut project = Project::set_up(&config, Options::default())
+        .expect("the fixtures are built by `node scripts/build-fixtures.mjs`");
     let search = sungari_explore::Settings {
         strategy: Strategy::Paper,
         seed: 1,
@@ -55,6 +55,7 @@ fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
         genesis_time: project.genesis_time,
         real_clock: false,
         headed: false,
+        back_end: None,
         should_stop: Arc::new(|| false),
     };
     let artifacts = Arc::new(mem::take(&mut project.artifacts));

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod hunt;
+mod links;
 mod opening;
 mod prove;
 
@@ -114,6 +115,7 @@ impl Explorer<'_> {
         guide.planner.report(&plan, is_proved, guide.culprit.take());
         self.rows.wanted.clear();
         self.suggested.clear();
+        self.follow_shared_link()?;
         self.survey()?;
         self.play_discoveries(guide)?;
         Ok(Some(is_proved && plan.succeeds))

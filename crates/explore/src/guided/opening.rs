@@ -33,9 +33,9 @@ impl Explorer<'_> {
         while let Some(recipe) = self.harmless_recipe(guide) {
             guide.played.insert(recipe);
             let form = self.search.book.lock()[recipe].form.clone();
-            for &recipe in self.submit(&form, Effort::Approving, &mut accept)?.recipes() {
-                self.learn(recipe)?;
-            }
+            let submission = self.submit(&form, Effort::Approving, &mut accept)?;
+            self.follow_shared_link()?;
+            submission.recipes().iter().try_for_each(|&recipe| self.learn(recipe))?;
             self.survey()?;
         }
         let has_played = guide.played.len() > count;

@@ -109,7 +109,11 @@ impl Explorer<'_> {
             outcome = self.try_move(guide, &form, moves, plan, Effort::Approving)?;
         }
         let mut others = if outcome == Try::Done { return Ok(true) } else { self.other_rows(&form)? };
-        others.extend(self.other_settings(recipe, &form).into_iter().filter(|_| outcome == Try::Astray));
+        if outcome == Try::Astray {
+            others.extend(self.other_settings(recipe, &form));
+        } else {
+            others.splice(..0, self.search.book.lock()[recipe].in_known_order(&form));
+        }
         for other in &others {
             if self.try_move(guide, other, moves, plan, Effort::Approving)? == Try::Done {
                 return Ok(true);
@@ -127,7 +131,7 @@ impl Explorer<'_> {
         let reached_trigger = form.trigger.find(self.stage.page()).is_some();
         self.revise(recipe, |recipe| match outcome {
             Try::Refused if reached_trigger && should_succeed => recipe.note_refusal(&form),
-            Try::Astray if is_hoped_for && others.is_empty() => recipe.disappointments += 1,
+            Try::Astray if is_hoped_for => recipe.disappointments += 1,
             _ => {}
         });
         Ok(false)
@@ -224,7 +228,7 @@ impl Explorer<'_> {
     }
 }
 
-/// What the right row may show: the contract, if the run made it, and the small numbers that the page supplies.
+/// What the right row may show: the contract, if it is one of many, and the small numbers that the page supplies.
 fn row_marks(planned: &Move) -> Vec<String> {
     let template = &planned.template;
     let supplied =

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use sungari_model::{Control, ControlKind, Page, Target};
+use url::Url;
 
 use super::spot::{family, open_tabs, scene};
-use super::{Field, Menu, Picking, Spot, Step, closeness, is_way_out, route};
+use super::{Field, Menu, Picking, Spot, Step, Stepper, closeness, is_way_out, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
@@ -20,6 +21,8 @@ pub struct Atlas {
     pub verdicts: BTreeMap<Key, Verdict>,
     /// The controls whose click has brought up a family of controls.
     revealers: BTreeMap<Target, Vec<Target>>,
+    /// The control whose click has enabled a family of buttons, and has changed nothing else.
+    pub enablers: BTreeMap<Target, Arc<Spot>>,
     pub menus: Vec<Arc<Field>>,
     /// The clicks that connect the wallet, and whether the page needs them again after each load.
     pub entry: Vec<Arc<Spot>>,
@@ -34,6 +37,8 @@ pub struct Atlas {
     pub suspects: BTreeSet<Target>,
     /// The ways that end in a signature and no transaction.
     pub signings: Vec<Vec<Step>>,
+    /// The links that the page has shown to be handed on, and that have been followed.
+    pub shared_links: BTreeSet<Url>,
     /// What each family of fields held when first seen.
     pub initial: BTreeMap<String, String>,
     /// A text that each field has accepted.
@@ -86,6 +91,13 @@ impl Atlas {
         let inputs =
             page.controls.iter().filter(|control| control.kind.is_field() && control.kind != ControlKind::Radio);
         let mut fields: Vec<_> = inputs.map(|control| Field::Input(Spot::new(control, page))).collect();
+        for up in page.controls.iter().filter(|control| control.steps > 0) {
+            let stepper = |start: &str| {
+                Field::Stepper(Stepper { up: Spot::new(up, page), start: start.parse().unwrap_or_default() })
+            };
+            fields.retain(|shown| shown.control().is_none_or(|shown| closeness(shown, up) + 1 < up.path.len()));
+            fields.push(stepper(self.initial.get(&stepper("").family()).unwrap_or(&up.value)));
+        }
         let radios: Vec<_> = page.controls.iter().filter(|control| control.kind == ControlKind::Radio).collect();
         let name = |radio: &Control| radio.hints.words.split(' ').nth(1).map(str::to_owned);
         for group in radios
@@ -112,7 +124,7 @@ impl Atlas {
             (is_together && other.is_in_margin == control.is_in_margin).then(|| closeness(other, control))
         };
         // A button that sets a mode is often nearer to the trigger than the amount that it goes with.
-        let typed = fields.iter().filter(|field| field.control().is_some()).filter_map(|field| shared(field));
+        let typed = fields.iter().filter(|field| !matches!(***field, Field::Menu(_))).filter_map(|field| shared(field));
         let least = match control.group {
             Some(_) => typed.min(),
             None => typed.max().filter(|most| most + REACH >= control.path.len()),
@@ -281,6 +293,15 @@ impl Atlas {
             if !revealers.contains(revealer) && revealers.len() < 8 {
                 revealers.push(revealer.clone());
             }
+        }
+    }
+
+    pub fn note_enabled(&mut self, enabler: &Arc<Spot>, before: &Page, after: &Page) {
+        let pairs = || after.controls.iter().filter_map(|new| Some((before.control(&new.target)?, new)));
+        // A button such as "Max" enables another only by what it types.
+        if pairs().all(|(old, new)| old.value == new.value) {
+            let enabled = pairs().filter(|(old, new)| new.kind == ControlKind::Button && new.enabled && !old.enabled);
+            self.enablers.extend(enabled.map(|(_, new)| (family(new), enabler.clone())));
         }
     }
 

@@ -116,7 +116,7 @@ impl Explorer<'_> {
             Some((Step::Account(account), steps)) => {
                 Ok(self.visit(steps)? && self.switch_account(self.accounts()[*account]).map(|()| true)?)
             }
-            Some((Step::Set(..), _)) => Ok(false),
+            Some((Step::Set(..) | Step::Enable(_), _)) => Ok(false),
         }
     }
 
@@ -190,6 +190,14 @@ impl Explorer<'_> {
                     let is_astray = field.spot().is_some_and(|spot| !self.is_in_section_of(spot));
                     if is_astray || !self.set(&field, &text)? {
                         return Ok((position, self.shortfall(field.spot())));
+                    }
+                    continue;
+                }
+                Some(Step::Enable(enabler)) => {
+                    let (page, next) = (self.page(), form.steps[position..].iter().find_map(Step::spot));
+                    let is_due = next.unwrap_or(&form.trigger).find(&page).is_none_or(|next| !next.enabled);
+                    if let Some(control) = enabler.find(&page).filter(|control| is_due && control.enabled) {
+                        self.click(control)?;
                     }
                     continue;
                 }
@@ -299,7 +307,7 @@ impl Explorer<'_> {
                     Step::Account(account) => {
                         start > 1 && self.stage.wallet().account == *account && self.is_signature_fresh
                     }
-                    Step::Set(..) => false,
+                    Step::Set(..) | Step::Enable(_) => false,
                 };
             // On the right route, the way back to an earlier step is shorter than the way in.
             let is_on_route =

@@ -6,13 +6,14 @@ use sungari_model::{Action, Control, ControlKind, Page, Target};
 use url::{Position, Url};
 
 use super::spot::{OWN_PARAMETER, family};
-use super::{Menu, Picking, Spot, number};
+use super::{Menu, Picking, Spot, Stepper, number};
 
 /// Anything by which a person gives the page a value. Every value is text.
 #[derive(Clone, Debug)]
 pub enum Field {
     Input(Spot),
     Menu(Menu),
+    Stepper(Stepper),
     /// The dialog at this position among those that the trigger opens.
     Prompt {
         position: usize,
@@ -29,7 +30,7 @@ impl Field {
     /// Where it is on the page.
     pub fn spot(&self) -> Option<&Spot> {
         match self {
-            Self::Input(spot) => Some(spot),
+            Self::Input(spot) | Self::Stepper(Stepper { up: spot, .. }) => Some(spot),
             Self::Menu(menu) => menu.opener().or(menu.options.first()),
             Self::Prompt { .. } | Self::Query { .. } => None,
         }
@@ -37,7 +38,7 @@ impl Field {
 
     pub fn is_shown(&self, page: &Page) -> bool {
         match self {
-            Self::Input(spot) => spot.find(page).is_some(),
+            Self::Input(spot) | Self::Stepper(Stepper { up: spot, .. }) => spot.find(page).is_some(),
             Self::Menu(menu) => menu.is_shown(page),
             Self::Prompt { .. } | Self::Query { .. } => true,
         }
@@ -68,6 +69,7 @@ impl Field {
             Self::Menu(menu) if menu.opener().is_none() => {
                 menu.texts().into_iter().take(3).collect::<Vec<_>>().join(" / ")
             }
+            Self::Stepper(_) => "− / +".into(),
             Self::Prompt { message, .. } => message.clone(),
             Self::Query { name, .. } => format!("?{name}"),
             _ => self
@@ -81,6 +83,7 @@ impl Field {
     pub fn actions(&self, text: &str) -> Vec<Action> {
         match self {
             Self::Input(spot) => vec![Self::action_on(&spot.control, text)],
+            Self::Stepper(stepper) => stepper.actions(text.parse().unwrap_or_default()),
             Self::Query { name, url } if !text.is_empty() => {
                 vec![Action::Open { url: Self::with_parameter(url, name, text) }]
             }
@@ -135,6 +138,7 @@ impl Field {
         match self {
             Self::Input(spot) => spot.control.kind,
             Self::Menu(_) => ControlKind::Select,
+            Self::Stepper(_) => ControlKind::Slider,
             Self::Prompt { .. } | Self::Query { .. } => ControlKind::Text,
         }
     }
@@ -152,7 +156,7 @@ impl Field {
             Self::Input(spot) if spot.control.kind == ControlKind::Checkbox => vec!["false".into(), "true".into()],
             Self::Input(spot) => spot.control.options.clone(),
             Self::Menu(menu) => menu.texts(),
-            Self::Prompt { .. } | Self::Query { .. } => Vec::new(),
+            Self::Stepper(_) | Self::Prompt { .. } | Self::Query { .. } => Vec::new(),
         }
     }
 
@@ -191,6 +195,10 @@ impl Field {
 
     /// The least and the most that the markup allows.
     pub fn bounds(&self) -> (Option<I256>, Option<I256>) {
+        if let Self::Stepper(stepper) = self {
+            let (least, most) = stepper.bounds();
+            return (Some(number::whole(least)), Some(number::whole(most)));
+        }
         let stated = |text: &Option<String>| self.number(text.as_ref()?);
         let (least, most) =
             self.control().map(|control| (stated(&control.hints.min), stated(&control.hints.max))).unwrap_or_default();
@@ -211,8 +219,8 @@ impl Field {
         match self.kind() {
             ControlKind::Text => None,
             ControlKind::Number | ControlKind::Slider => {
-                let stated =
-                    self.control()?.hints.step.as_deref().and_then(number::parse).filter(|step| step.is_positive());
+                let stated = self.control().and_then(|control| number::parse(control.hints.step.as_deref()?));
+                let stated = stated.filter(|step| step.is_positive());
                 stated.or((self.kind() == ControlKind::Slider).then_some(number::ONE))
             }
             _ => Some(number::ONE),

@@ -2,7 +2,7 @@
 
 use sungari_model::{Action, Control, ControlKind, Effect};
 
-use super::{Field, Menu, Picking, Spot};
+use super::{Field, Menu, Picking, Spot, Stepper};
 use crate::explorer::{Explorer, Flow};
 
 impl Explorer<'_> {
@@ -11,6 +11,7 @@ impl Explorer<'_> {
         let is_set = match field {
             Field::Input(spot) => self.set_input(spot, text)?,
             Field::Menu(menu) => self.set_menu(field, menu, text)?,
+            Field::Stepper(stepper) => self.step_to(stepper, text.parse().unwrap_or(stepper.start))?,
             Field::Query { name, url } => {
                 if self.remembered(field).unwrap_or_default() != text {
                     self.open(&Field::with_parameter(url, name, text))?;
@@ -91,6 +92,19 @@ impl Explorer<'_> {
             }
         }
         Ok(false)
+    }
+
+    fn step_to(&mut self, stepper: &Stepper, wanted: i64) -> Flow<bool> {
+        let mut distance = stepper.bounds().1.abs_diff(stepper.start) + 1;
+        loop {
+            let page = self.page();
+            let left = stepper.shown(&page).map_or(u64::MAX, |shown| shown.abs_diff(wanted));
+            match stepper.towards(wanted, &page).filter(|_| (1..distance).contains(&left)) {
+                Some(button) => self.click(button)?,
+                None => return Ok(left == 0),
+            };
+            distance = left;
+        }
     }
 
     pub fn click(&mut self, control: &Control) -> Flow<bool> {

@@ -18,6 +18,8 @@ pub enum Step {
     /// Switches to this account. Of two on a way, the first signs what the second submits.
     Account(usize),
     Click(Arc<Spot>),
+    /// Clicks this if the next control is disabled, as "Sign" or "Get a quote" must come before "Submit".
+    Enable(Arc<Spot>),
     Set(Arc<Field>, String),
 }
 
@@ -87,10 +89,11 @@ impl Form {
         form
     }
 
-    /// Adds a field that the form lacks, as its last step.
+    /// Adds a field that the form lacks, after its other fields.
     pub fn add(&mut self, field: Arc<Field>, text: String) {
         if !self.fields().any(|(known, _)| self.key(known) == self.key(&field)) {
-            self.steps.push(Step::Set(field, text));
+            let position = self.steps.len() - usize::from(matches!(self.steps.last(), Some(Step::Enable(_))));
+            self.steps.insert(position, Step::Set(field, text));
         }
     }
 
@@ -153,7 +156,7 @@ impl Form {
 impl Step {
     pub fn spot(&self) -> Option<&Spot> {
         match self {
-            Self::Open(_) | Self::Account(_) => None,
+            Self::Open(_) | Self::Account(_) | Self::Enable(_) => None,
             Self::Click(spot) => Some(spot),
             Self::Set(field, _) => field.spot(),
         }
@@ -163,7 +166,7 @@ impl Step {
         match self {
             Self::Open(url) => vec![Action::Open { url: url.clone() }],
             Self::Account(account) => vec![Action::SwitchAccount { account: *account }],
-            Self::Click(spot) => vec![Action::Click { target: spot.control.target.clone() }],
+            Self::Click(spot) | Self::Enable(spot) => vec![Action::Click { target: spot.control.target.clone() }],
             Self::Set(field, text) => field.actions(text),
         }
     }

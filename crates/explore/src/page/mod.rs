@@ -9,6 +9,7 @@ mod form;
 mod menu;
 pub mod number;
 mod spot;
+mod stepper;
 pub mod values;
 mod wayfinding;
 
@@ -18,3 +19,4 @@ pub use field::Field;
 pub use form::{Form, Step};
 pub use menu::{Menu, Picking};
 pub use spot::{Spot, closeness, family, is_way_out, route};
+pub use stepper::Stepper;

@@ -188,8 +188,8 @@ impl Explorer<'_> {
                 Some(number) => number,
                 None if book.recipes.len() >= MOST_RECIPES => continue,
                 None => {
-                    let is_new_contract = trace.call.to.is_some_and(|to| search.origin.code(to).is_none());
-                    let family = trace.frames.first().and_then(|frame| frame.code).filter(|_| is_new_contract);
+                    let has_family = trace.call.to.is_some_and(|to| Template::has_family(to, &search.origin));
+                    let family = trace.frames.first().and_then(|frame| frame.code).filter(|_| has_family);
                     let (number, form, trace) = (book.recipes.len(), form.clone(), trace.clone());
                     self.log(|| format!("  recipe {number} calls {}.{}", function.contract, function.name));
                     book.recipes.push(Recipe {

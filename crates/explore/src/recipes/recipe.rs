@@ -19,7 +19,7 @@ pub struct Recipe {
     pub form: Form,
     pub function: Arc<Function>,
     pub layout: Layout,
-    /// The called contract's code, if the run made that contract.
+    /// The called contract's code, if that contract is one of many.
     pub family: Option<CodeId>,
     /// The first is the function's representative.
     pub samples: Vec<Sample>,
@@ -180,7 +180,9 @@ impl Recipe {
                 self.limits.entry(slot.key.clone()).or_default(),
             );
             // Each guess lies between what was accepted and what was refused, so a few refusals find the limit.
-            if decimals(&refused) > most_decimals + 4 {
+            if matches!(*slot.field, Field::Stepper(_)) && refused > highest {
+                limits.most = Some(refused - number::ONE);
+            } else if decimals(&refused) > most_decimals + 4 {
                 limits.step = Some(number::power_of_ten(18 - (most_decimals + decimals(&refused)) / 2));
             } else if refused < lowest {
                 limits.least = Some(if refused.is_positive() { lowest } else { refused + I256::ONE });
@@ -188,6 +190,25 @@ impl Recipe {
                 limits.most = Some(refused / I256::unchecked_from(10));
             }
         }
+    }
+
+    /// Where one number is above another that it has never been above, the form with each made equal to the other.
+    /// Pages check such things as a deposit that covers a bid, which the contract may not see.
+    pub fn in_known_order(&self, form: &Form) -> Vec<Form> {
+        let (slots, texts) = (self.slots(), form.texts());
+        let numbers = || slots.iter().filter(|slot| !slot.field.is_discrete());
+        let mut forms = Vec::new();
+        for (low, high) in numbers().flat_map(|low| numbers().map(move |high| (low, high))) {
+            let is_ordered = |lower: &str, higher: &str| Some(low.field.number(lower)? <= high.field.number(higher)?);
+            let (Some(lower), Some(higher)) = (texts.get(&low.key), texts.get(&high.key)) else { continue };
+            if is_ordered(lower, higher) == Some(false)
+                && self.samples.iter().all(|it| is_ordered(low.text_in(it), high.text_in(it)) != Some(false))
+            {
+                forms.extend([form.with(&high.key, lower), form.with(&low.key, higher)]);
+            }
+        }
+        forms.truncate(4);
+        forms
     }
 
     pub fn relations(&self) -> Vec<Relation> {

@@ -190,8 +190,9 @@ impl Explorer<'_> {
         let page = self.page();
         let mut atlas = self.search.atlas.lock();
         let fields = atlas.fields(&page);
-        for (family, control) in fields.iter().filter_map(|field| Some((field.family(), field.control()?))) {
-            atlas.initial.entry(family).or_insert_with(|| control.value.clone());
+        let valued = fields.iter().filter(|field| !matches!(***field, Field::Menu(_)));
+        for (family, spot) in valued.filter_map(|field| Some((field.family(), field.spot()?))) {
+            atlas.initial.entry(family).or_insert_with(|| spot.control.value.clone());
         }
         let menu_parts = menu_parts(&fields, &page);
         let is_alone = |field: &Control| {
@@ -213,6 +214,7 @@ impl Explorer<'_> {
             let is_entry = atlas.entry.iter().any(|spot| spot.control.target == control.target);
             let is_current = control.value == page.url || (control.target.role == "tab" && control.value == "true");
             if !is_trigger
+                || control.steps != 0
                 || is_entry
                 || is_current
                 || menu_parts.contains(&control)

@@ -16,7 +16,9 @@ impl Explorer<'_> {
     pub(super) fn try_control(&mut self, lead: &Lead) -> Flow {
         let way = self.search.atlas.lock().views[lead.view].way.clone();
         let known = way.len();
-        let form = self.fill_near(Form { steps: way, trigger: lead.spot.clone() })?;
+        let mut form = self.fill_near(Form { steps: way, trigger: lead.spot.clone() })?;
+        let enabler = self.search.atlas.lock().enablers.get(&family(&lead.spot.control)).cloned();
+        form.steps.extend(enabler.map(Step::Enable));
         self.standing = Some(known);
         let outcome = self.try_and_coax(form, known);
         self.standing = None;
@@ -53,7 +55,7 @@ impl Explorer<'_> {
 
     fn try_and_coax(&mut self, mut form: Form, known: usize) -> Flow<(Form, Submission)> {
         let submission = self.try_form(&mut form)?;
-        let has_open_fields = form.steps.len() > known
+        let has_open_fields = form.steps[known..].iter().any(|step| matches!(step, Step::Set(..)))
             || form
                 .fields()
                 .any(|(field, _)| field.is_shown(self.stage.page()) && self.is_near(field, &form.trigger.control));
@@ -151,6 +153,9 @@ impl Explorer<'_> {
         }
         let mut atlas = self.search.atlas.lock();
         atlas.note_revealed(&control.target, before, after);
+        if !has_moved && !is_way_out(control) && came.len() <= 1 && gone.len() <= 1 {
+            atlas.note_enabled(&form.trigger, before, after);
+        }
         let (new_fields, new_buttons): (Vec<&Control>, Vec<_>) = came.iter().partition(|new| new.kind.is_field());
         if gone.is_empty() && !new_fields.is_empty() && new_fields.iter().all(|field| field.target.index > 0) {
             *atlas.expanders.entry(control.target.clone()).or_default() += 1;
@@ -221,8 +226,11 @@ pub fn has_led_on(form: &Form, submission: &Submission) -> bool {
     let is_marked = after.controls.iter().any(|other| {
         other.path == control.path && (&other.look, &other.value) != (&control.look, &control.value) && control.enabled
     });
+    let has_enabled =
+        after.controls.iter().any(|new| new.enabled && before.control(&new.target).is_some_and(|old| !old.enabled));
     let is_signed = observation.methods.iter().any(|method| method.contains("sign"));
-    !recipes.is_empty() || has_changed_view || has_filled || is_marked || is_signed || before.url != after.url
+    let has_changed = has_changed_view || has_filled || has_enabled || is_marked;
+    !recipes.is_empty() || has_changed || is_signed || before.url != after.url
 }
 
 /// The controls that `after` has and `before` lacks.

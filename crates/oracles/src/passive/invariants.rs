@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use alloy_json_abi::{Function, StateMutability};
+use alloy_primitives::Selector;
 use sungari_model::{Kind, Outcome};
 use sungari_stage::Stage;
 
@@ -17,8 +18,12 @@ pub fn of_contracts(judge: &Judge, stage: &Stage) -> Vec<Symptom> {
     }
     let (state, mut symptoms) = (stage.state(), Vec::new());
     for address in state.contracts() {
-        let Some(contract) = state.code(address).and_then(|code| judge.contract(code.id)) else { continue };
-        for function in contract.abi.functions().filter(|function| is_invariant(function)) {
+        // A function that nothing has shows whether the contract is a proxy, and for what.
+        let probe = calls::simulate(stage, &calls::view(address, Selector::repeat_byte(0xff)));
+        let own = probe.frames.iter().filter(|frame| frame.address == address);
+        let contracts = own.filter_map(|frame| judge.contract(frame.code?));
+        let functions = contracts.flat_map(|contract| contract.abi.functions().map(move |it| (contract, it)));
+        for (contract, function) in functions.filter(|(_, function)| is_invariant(function)) {
             let trace = calls::simulate(stage, &calls::view(address, function.selector()));
             let returns_truth = function.outputs.first().is_some_and(|output| output.ty == "bool");
             let happened = match &trace.outcome {

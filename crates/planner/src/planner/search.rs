@@ -14,7 +14,7 @@ const SHARE: u64 = 300;
 /// What a round counts for even if it had nothing to call.
 const LEAST_ROUND: u64 = 100;
 
-/// One contract that the run made stands for all with its code.
+/// One contract of a family stands for all with its code.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Contract {
     Deployed(Address),
@@ -105,7 +105,7 @@ impl Planner {
         let (mut templates, mut listed) = (Vec::new(), Vec::new());
         for address in state.contracts() {
             let family =
-                state.code(address).map(|code| code.id).filter(|_| self.roots[0].state.code(address).is_none());
+                state.code(address).map(|code| code.id).filter(|_| Template::has_family(address, &self.roots[0].state));
             let contract = family.map_or(Contract::Deployed(address), Contract::Family);
             if listed.contains(&contract) {
                 continue;

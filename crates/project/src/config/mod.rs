@@ -1,8 +1,10 @@
 //! `sungari.toml`.
 
 mod app;
+mod chain;
 mod findings;
 mod mistake;
+mod recognised;
 mod steps;
 mod values;
 
@@ -12,17 +14,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use sungari_chain::Hardfork;
 use sungari_model::Silence;
 use toml::Spanned;
 
 use self::app::AppTable;
 pub use self::app::{App, Source};
+pub use self::chain::Chain;
 pub use self::findings::Invariant;
 use self::findings::{InvariantTable, SilenceTable};
 use self::mistake::Document;
+pub use self::recognised::init;
+use self::steps::StepTable;
 pub use self::steps::{FirstStep, Step, StepKind, Target, Transaction};
-pub use self::values::{Literal, spell_units};
+pub use self::values::{Literal, parse_address, spell_units};
 
 const FILE_NAME: &str = "sungari.toml";
 
@@ -38,27 +42,17 @@ pub struct Config {
     pub artifacts: Vec<PathBuf>,
     /// More variables that commands may see, by name or as `PREFIX_*`.
     pub env: Vec<String>,
-    pub app: App,
+    /// None if only the chain is wanted.
+    pub app: Option<App>,
     pub chain: Chain,
     pub wallet: Wallet,
     pub network: Network,
     pub search: Search,
     pub silences: Vec<Silence>,
     pub invariants: Vec<Invariant>,
+    /// What was recognised in place of missing keys, as commented TOML.
+    pub recognised: String,
     pub(crate) setup: Vec<Step>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a [chain] table")]
-pub struct Chain {
-    #[serde(deserialize_with = "values::chain_id")]
-    pub id: u64,
-    #[serde(deserialize_with = "values::network_id")]
-    pub network_id: Option<u64>,
-    #[serde(deserialize_with = "values::hardfork")]
-    pub hardfork: Hardfork,
-    #[serde(deserialize_with = "values::time")]
-    pub genesis_time: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -101,7 +95,9 @@ struct File {
     env: Vec<String>,
     app: Option<Spanned<AppTable>>,
     chain: Chain,
-    setup: Vec<Spanned<steps::StepTable>>,
+    setup: Vec<Spanned<StepTable>>,
+    #[serde(skip)]
+    recognised_setup: Vec<Spanned<StepTable>>,
     wallet: Wallet,
     network: Network,
     search: Search,
@@ -110,38 +106,52 @@ struct File {
 }
 
 impl Config {
-    /// Reads the `sungari.toml` in `dir`.
+    /// Reads the `sungari.toml` in `dir`, if there is one, and recognises what it leaves unsaid.
     pub fn load(dir: &Path) -> Result<Self> {
-        ensure!(dir.is_dir(), "{} is not a folder; name the folder that holds {FILE_NAME}", dir.display());
-        let path = dir.join(FILE_NAME);
+        Self::read(dir, true)
+    }
+
+    /// Like `load`, but leaves the page out.
+    pub fn load_chain(dir: &Path) -> Result<Self> {
+        Self::read(dir, false)
+    }
+
+    fn read(dir: &Path, needs_app: bool) -> Result<Self> {
+        check_folder(dir)?;
+        let (path, root) = (dir.join(FILE_NAME), dir.canonicalize()?);
         let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => bail!(
-                "there is no {}; write one like this:\n\n    artifacts = [\"out\"]               \
-                 # the compiler's output\n\n{APP_EXAMPLE}\n\n    [[setup]]\n    deploy = \"MyContract\"",
-                path.display()
-            ),
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 bail!("{} is not UTF-8 text; save it with that encoding", path.display())
             }
             text => text.with_context(|| format!("cannot read {}", path.display()))?,
         };
         let document = Document { path: &path, text: text.trim_start_matches('\u{feff}') };
-        let file: File = toml::from_str(document.text).map_err(|error| document.explain(&error))?;
-        let Some(app) = file.app else {
-            bail!("{} does not say where the page is; add:\n\n{APP_EXAMPLE}", path.display())
-        };
-        let setup = file.setup.into_iter().map(|table| {
-            let line = document.line(table.span().start);
+        let mut file: File = toml::from_str(document.text).map_err(|error| document.explain(&error))?;
+        let recognised = recognised::complete(&mut file, document.text, &root, needs_app)?;
+        ensure!(path.exists() || !recognised.is_empty(), recognised::nothing_found(dir));
+        ensure!(
+            file.app.is_some() || !needs_app,
+            "no front end was recognised; say where the page is in {}:\n\n{APP_EXAMPLE}",
+            path.display()
+        );
+        file.chain.check().with_context(|| path.display().to_string())?;
+        let app = file.app.filter(|_| needs_app).map(|app| document.check(app, |it| App::new(it, &file.network.allow)));
+        let written = file.setup.into_iter().map(|table| {
+            let line = Some(document.line(table.span().start));
             Ok(Step { line, kind: document.check(table, StepKind::try_from)? })
         });
+        let found = file.recognised_setup.into_iter().map(Spanned::into_inner);
+        let setup = written.chain(found.map(|table| Ok(Step { line: None, kind: table.try_into()? })));
         let silences = file.silence.into_iter().map(|table| document.check(table, SilenceTable::check));
         let mut invariants = Vec::new();
         for table in file.invariant {
             invariants.push(document.check(table, |table| table.check(&invariants))?);
         }
         Ok(Self {
-            root: dir.canonicalize()?,
-            app: document.check(app, |table| App::new(table, &file.network.allow))?,
+            root,
+            app: app.transpose()?,
+            recognised,
             setup: setup.collect::<Result<_>>()?,
             artifacts: file.artifacts,
             env: file.env,
@@ -159,15 +169,14 @@ impl Config {
     }
 
     pub(crate) fn has_commands(&self) -> bool {
-        matches!(self.app.source, Source::Command(_))
+        self.app.as_ref().is_some_and(App::has_commands)
             || self.setup.iter().any(|step| matches!(step.kind, StepKind::Command(_)))
     }
 }
 
-impl Default for Chain {
-    fn default() -> Self {
-        Self { id: 31337, network_id: None, hardfork: Hardfork::default(), genesis_time: None }
-    }
+fn check_folder(dir: &Path) -> Result<()> {
+    ensure!(dir.is_dir(), "{} is not a folder; name the project's folder", dir.display());
+    Ok(())
 }
 
 impl Default for Search {

@@ -10,7 +10,8 @@ use super::values::{self, Literal};
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    pub line: usize,
+    /// None for a step that was recognised.
+    pub line: Option<usize>,
     pub kind: StepKind,
 }
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use alloy_dyn_abi::DynSolType;
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserialize, Deserializer};
@@ -60,6 +61,12 @@ pub fn spell_units(text: &str) -> String {
     if text.ends_with("eth") { text + "er" } else { text }
 }
 
+/// Any case is taken: a wrong checksum costs nothing on a chain of our own.
+pub fn parse_address(text: &str) -> Result<Address> {
+    let address = text.trim().to_lowercase().parse().ok();
+    address.with_context(|| format!("{text:?} is not an address; write \"0x\" and 40 hex digits"))
+}
+
 pub fn path(text: &str) -> Result<PathBuf> {
     ensure!(!text.trim().is_empty(), "a path cannot be empty; the project's own folder is \".\"");
     ensure!(
@@ -102,12 +109,39 @@ pub fn hardfork<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Hardfork, 
     single(deserializer, |text| Ok(text.trim().parse()?))
 }
 
-pub fn chain_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    single(deserializer, |text| number(text, 1..=LARGEST_ID, "an id"))
+pub fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    single(deserializer, |text| number(text, 1..=LARGEST_ID, "an id")).map(Some)
 }
 
-pub fn network_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    chain_id(deserializer).map(Some)
+pub fn block_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    single(deserializer, |text| number(&text.replace(',', ""), 0..=LARGEST_ID, "a block number")).map(Some)
+}
+
+pub fn units<'de, D: Deserializer<'de>>(deserializer: D) -> Result<U256, D::Error> {
+    single(deserializer, amount)
+}
+
+pub fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Address, D::Error> {
+    single(deserializer, parse_address)
+}
+
+pub fn addresses<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Address>, D::Error> {
+    list(deserializer, parse_address)
+}
+
+pub fn optional_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
+    single(deserializer, path).map(Some)
+}
+
+/// A bare number counts seconds.
+pub fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    single(deserializer, |text| {
+        let parsed = text.trim().parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text.trim()));
+        parsed
+            .ok()
+            .map(Some)
+            .with_context(|| format!("{text:?} is not a length of time; write it like \"30m\" or \"2h\""))
+    })
 }
 
 pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {

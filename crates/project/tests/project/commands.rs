@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 
 use crate::contracts::{FIRST, slot};
 use crate::support::*;
@@ -147,7 +147,8 @@ fn nothing_outlives_the_project() {
 fn nothing_outlives_a_stop() {
     let root = lingering("sleep 600");
     let watcher = watch(root.path());
-    let stopped = Project::set_up(&Config::load(root.path()).unwrap(), None, &|| root.path().join("ready").exists());
+    let options = Options { should_stop: &|| root.path().join("ready").exists(), ..Options::default() };
+    let stopped = Project::set_up(&Config::load(root.path()).unwrap(), options);
     assert!(format!("{:#}", stopped.err().unwrap()).contains("stopped"));
     watcher.join().unwrap();
 }

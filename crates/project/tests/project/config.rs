@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use sungari_chain::Hardfork;
-use sungari_project::{Config, FirstStep, Project, Source};
+use sungari_project::{Config, FirstStep, Options, Project, Source};
 
 use crate::support::*;
 
@@ -123,7 +123,7 @@ fn the_genesis_time_is_the_argument_or_else_the_key() {
     let root = folder(&format!("{APP}[chain]\ngenesis_time = 1000"));
     let config = Config::load(root.path()).unwrap();
     for (argument, expected) in [(None, 1000), (Some(2000), 2000)] {
-        let project = Project::set_up(&config, argument, &|| false).unwrap();
+        let project = Project::set_up(&config, Options { genesis_time: argument, ..Options::default() }).unwrap();
         assert_eq!((project.genesis_time, project.node.chain().time()), (expected, expected));
     }
 }

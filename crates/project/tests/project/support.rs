@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::json;
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 use tempfile::TempDir;
 
 pub const APP: &str = "artifacts = 'out'\n[app]\ndir = 'dist'\n";
@@ -63,7 +63,7 @@ pub fn write(root: &Path, name: &str, content: &str) {
 }
 
 pub fn set_up(root: &Path) -> anyhow::Result<Project> {
-    Project::set_up(&Config::load(root)?, None, &|| false)
+    Project::set_up(&Config::load(root)?, Options::default())
 }
 
 #[track_caller]

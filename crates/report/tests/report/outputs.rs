@@ -53,7 +53,10 @@ fn report(path: &str, field: &str) -> Report {
         relations: vec![relation],
         misses: copies.map(|branch| branch.sides[1].0).zip(reasons).collect(),
         uncalled: vec!["Till.pay(uint256,uint256)".into()],
-        blocked_hosts: ('a'..='n').rev().map(|letter| format!("{letter}.test")).collect(),
+        blocked: sungari_model::Blocked {
+            hosts: ('a'..='n').rev().map(|letter| format!("{letter}.test")).collect(),
+            scripts: ["https://a.test/lib/jquery.js".to_owned()].into(),
+        },
         ..run
     };
     Report::new(run, &artifacts)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sungari_model::{Action, Control, Effect, Observation, Target};
-use sungari_project::{Config, Project};
+use sungari_project::{Config, Options, Project};
 use sungari_stage::{Settings, Stage};
 use tempfile::TempDir;
 
@@ -43,8 +43,11 @@ pub struct Plan {
 impl Plan {
     pub fn fixture(name: &str) -> Self {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name);
-        let project = Project::set_up(&Config::load(&folder).unwrap(), Some(GENESIS), &|| false)
-            .expect("the fixtures are built by `node scripts/build-fixtures.mjs`");
+        let project = Project::set_up(
+            &Config::load(&folder).unwrap(),
+            Options { genesis_time: Some(GENESIS), ..Options::default() },
+        )
+        .expect("the fixtures are built by `node scripts/build-fixtures.mjs`");
         let settings = Settings {
             browser: sungari_browser::locate().unwrap(),
             network: project.fence_settings(),
@@ -53,6 +56,7 @@ impl Plan {
             genesis_time: GENESIS,
             real_clock: false,
             headed: false,
+            back_end: None,
             should_stop: Arc::new(|| false),
         };
         Self { settings, project: Arc::new(project), _folder: None }
