@@ -74,10 +74,11 @@ pub struct Candidate {
     pub rank: u8,
 }
 
-/// Also the rank of a fault, unless it takes a huge amount.
+/// Also the rank of a fault, unless it is far-fetched.
 pub const SUCCEEDS: u8 = 1;
 pub const REVERTS: u8 = 2;
-pub const HUGE: u8 = 3;
+/// It takes a huge amount, or fails on a value that the page supplies and has never sent.
+pub const FAR_FETCHED: u8 = 3;
 pub const UNRANKED: u8 = u8::MAX;
 
 impl Memory {
@@ -87,7 +88,11 @@ impl Memory {
         let (succeeded, is_free) = (trace.succeeded(), template.recipe.is_none());
         let is_minor = is_free && template.function.is_boilerplate();
         let is_check = template.function.is_invariant();
-        let rank = if succeeded { SUCCEEDS } else { REVERTS };
+        let rank = match succeeded {
+            true => SUCCEEDS,
+            false if made.fails_on_hope(&trace.branches) => FAR_FETCHED,
+            false => REVERTS,
+        };
         let (mut novelty, mut came_closer) = (None, false);
         // Sites that want this move as a witness, with whether it is their closest.
         let (mut watchers, mut wanted) = (Vec::new(), Vec::new());
@@ -201,7 +206,7 @@ impl Memory {
             return;
         }
         let mut earlier = parent.lineage().take(LONGEST_PLAN as usize).filter_map(|node| node.made_by.as_ref());
-        let rank = if made.is_huge() || earlier.any(Move::is_huge) { HUGE } else { SUCCEEDS };
+        let rank = if made.is_huge() || earlier.any(Move::is_huge) || made.fails_on_hope(branches) { FAR_FETCHED } else { SUCCEEDS };
         if rank < *best {
             *best = rank;
             let path = branches.iter().map(Goal::repeating).collect();

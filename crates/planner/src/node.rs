@@ -3,8 +3,9 @@ use std::{fmt, iter};
 
 use alloy_primitives::{Address, I256};
 use sungari_chain::State;
-use sungari_model::Call;
+use sungari_model::{Branch, Call};
 
+use crate::handle::Handle;
 use crate::{Datum, Formula, LeafKind, Template};
 
 /// About how many seconds pass in the browser between two transactions.
@@ -94,6 +95,19 @@ impl Move {
             };
             size.bit_len() > 128 && formula.knobs().into_iter().any(is_chosen)
         })
+    }
+
+    /// Whether the last check that an input decided saw only values that the page supplies, and a new one among them.
+    pub(crate) fn fails_on_hope(&self, branches: &[Branch]) -> bool {
+        let knobs = &self.template.knobs;
+        let is_hope = |knob: usize| knobs[knob].is_supplied && !knobs[knob].seen.contains(&self.values[knob]);
+        if !(0..knobs.len()).any(is_hope) {
+            return false;
+        }
+        let last = branches.iter().map(|it| it.comparison.taint()).rfind(|taint| taint.inputs().next().is_some());
+        let handles: Vec<_> = last.unwrap_or_default().inputs().flat_map(|it| Handle::behind(self, it)).collect();
+        handles.iter().all(|handle| matches!(*handle, Handle::Knob(knob) if knobs[knob].is_supplied))
+            && handles.iter().any(|handle| matches!(*handle, Handle::Knob(knob) if is_hope(knob)))
     }
 
     pub fn leaf(&self, index: usize, time: u64) -> Datum {

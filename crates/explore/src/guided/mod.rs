@@ -25,6 +25,21 @@ const HEAD_START: u64 = 500;
 const CRITIC_TURN: u64 = 240;
 /// A run without a limit ends after this many rounds in a row that covered nothing new.
 const BARREN_ROUNDS: usize = 25;
+/// A careful page refuses nearly every call that would revert, and there are hundreds. So each time that it has
+/// refused this many with no progress between them, the worker does as it would with no plan.
+const REFUSALS: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    /// A plan led to a new state.
+    Advanced,
+    /// The page would not send a call that reverts.
+    Refused,
+    /// Any other plan, which led nowhere new.
+    Missed,
+    /// There was no plan.
+    Idle,
+}
 
 /// One worker's planner, and its place in what all workers have learnt.
 pub struct Guide {
@@ -62,18 +77,23 @@ impl Explorer<'_> {
         if self.worker == 0 {
             self.play_opening(&mut guide)?;
         }
-        let (mut barren, mut calls) = (0, SHORT_SEARCH);
+        let (mut barren, mut refusals, mut calls) = (0, 0, SHORT_SEARCH);
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
             let edges = search.ledger.lock().coverage.edges.len();
-            calls = match self.plan_and_prove(&mut guide, calls)? {
-                Some(true) => SHORT_SEARCH,
-                Some(false) => {
-                    self.hand_over(self.own_actions.saturating_sub(HEAD_START + self.lent_actions))?;
-                    MIDDLE_SEARCH
-                }
-                None if calls < LONG_SEARCH => LONG_SEARCH,
-                None => {
-                    barren += usize::from(!self.hand_over(CRITIC_TURN)?);
+            let round = self.plan_and_prove(&mut guide, calls)?;
+            let owed = self.own_actions.saturating_sub(HEAD_START + self.lent_actions);
+            refusals = match round {
+                Round::Advanced => 0,
+                _ => refusals + usize::from(round == Round::Refused),
+            };
+            calls = match round {
+                Round::Advanced => SHORT_SEARCH,
+                Round::Missed => self.hand_over(owed).map(|_| MIDDLE_SEARCH)?,
+                Round::Refused if refusals < REFUSALS => self.hand_over(owed).map(|_| MIDDLE_SEARCH)?,
+                Round::Refused if !refusals.is_multiple_of(REFUSALS) => SHORT_SEARCH,
+                Round::Idle if calls < LONG_SEARCH => LONG_SEARCH,
+                Round::Refused | Round::Idle => {
+                    barren += usize::from(!self.hand_over(CRITIC_TURN)? && round == Round::Idle);
                     self.wander(&mut guide)?;
                     LONG_SEARCH
                 }
@@ -85,8 +105,7 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Returns whether the plan led to a new state, if there was a plan.
-    fn plan_and_prove(&mut self, guide: &mut Guide, calls: u64) -> Flow<Option<bool>> {
+    fn plan_and_prove(&mut self, guide: &mut Guide, calls: u64) -> Flow<Round> {
         self.inform(guide);
         // In slices, so that slow contracts cannot hold the run past its time.
         for _ in 0..calls.div_ceil(500) {
@@ -100,7 +119,7 @@ impl Explorer<'_> {
             .planned_edges()
             .chain(plan.iter().filter(|plan| !plan.is_lead).filter_map(|plan| plan.target.edge()));
         self.search.ledger.lock().planned.insert(self.worker, waiting.collect());
-        let Some(plan) = plan else { return Ok(None) };
+        let Some(plan) = plan else { return Ok(Round::Idle) };
         self.log(|| {
             let purpose = match plan.succeeds {
                 _ if plan.is_lead => "to find a control",
@@ -118,7 +137,11 @@ impl Explorer<'_> {
         self.follow_shared_link()?;
         self.survey()?;
         self.play_discoveries(guide)?;
-        Ok(Some(is_proved && plan.succeeds))
+        Ok(match (is_proved, plan.succeeds) {
+            (true, true) => Round::Advanced,
+            (false, false) => Round::Refused,
+            _ => Round::Missed,
+        })
     }
 
     /// Hands the planner what any worker has learnt since it last looked.

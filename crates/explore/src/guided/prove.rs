@@ -100,8 +100,8 @@ impl Explorer<'_> {
         // A page that refuses what would fail anyway is doing its job, and needs no second chance, unless the
         // failure is a panic.
         let should_succeed = moves.len() > 1 || plan.succeeds;
-        let deserves_effort = should_succeed || plan.is_fault();
-        if outcome == Try::Done || (outcome == Try::Refused && !deserves_effort) {
+        let deserves_effort = should_succeed || (plan.is_fault() && !plan.is_far_fetched);
+        if outcome == Try::Done || (!deserves_effort && (outcome == Try::Refused || plan.is_far_fetched)) {
             return Ok(outcome == Try::Done);
         }
         if outcome == Try::Refused {
@@ -134,6 +134,9 @@ impl Explorer<'_> {
             Try::Astray if is_hoped_for => recipe.disappointments += 1,
             _ => {}
         });
+        if !Arc::ptr_eq(self.search.book.lock()[recipe].template(), &planned.template) {
+            guide.planner.forgive(recipe);
+        }
         Ok(false)
     }
 

@@ -13,7 +13,7 @@ use crate::page::{Form, Step};
 
 const MOST_RECIPES: usize = 1000;
 /// After this many plans that hoped for another value, a constant counts as one.
-const PATIENCE: usize = 3;
+const PATIENCE: usize = 2;
 
 /// All recipes, numbered in the order found.
 #[derive(Default)]

@@ -46,7 +46,8 @@ impl Explorer<'_> {
 
     /// Returns whether the clicked control was one of a group on the page: it is marked now, and the view has stayed.
     pub(super) fn note_choice(&mut self, control: &Control, before: &Page, observation: &Observation) -> Flow<bool> {
-        let after = &*observation.page;
+        // Filling the fields beside it may have changed its look, or enabled it.
+        let (control, after) = (before.control(&control.target).unwrap_or(control), &*observation.page);
         let Some(marked) = at_place(control, after).filter(|_| {
             control.kind == ControlKind::Button && control.target.role != "tab" && observation.dialogs.is_empty()
         }) else {
@@ -91,6 +92,7 @@ impl Explorer<'_> {
                     || (!other.enabled && other.value == control.value && !control.value.is_empty())
             })
             .collect();
+        let Some(mut position) = members.iter().position(|option| *option == control) else { return Ok(false) };
         // A lone button that shows more is an accordion, and no choice.
         if members.len() == 1 && (!is_among_fields || !revealed(before, after).is_empty()) {
             return Ok(false);
@@ -104,7 +106,6 @@ impl Explorer<'_> {
             options: members.iter().map(|option| Spot::new(option, before)).collect(),
             picking: Picking::One(anchor.clone()),
         };
-        let mut position = members.iter().position(|option| *option == control).unwrap_or_default();
         // If no other option lost its mark, a second click tells whether several can be picked.
         let second = (0..members.len())
             .find(|&other| other != position && members[other].enabled)

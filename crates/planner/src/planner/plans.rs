@@ -7,15 +7,15 @@ use sungari_chain::Simulator;
 use sungari_model::{Coverage, Edge};
 
 use crate::goal::Goal;
-use crate::memory::{Candidate, HUGE, REVERTS, SUCCEEDS, UNRANKED};
+use crate::memory::{Candidate, FAR_FETCHED, REVERTS, SUCCEEDS, UNRANKED};
 use crate::{Invariant, Move, Node, Planner, Target};
 
 /// What a restore costs the browser, in moves.
 const RESTORE_COST: usize = 3;
-/// How many moves' worth less urgent a plan gets by ending in a revert, by needing a huge amount, by lacking a recipe,
+/// How many moves' worth less urgent a plan gets by ending in a revert, by being far-fetched, by lacking a recipe,
 /// and by each failed proof.
 const REVERT_PENALTY: usize = 60;
-const HUGE_PENALTY: usize = 120;
+const FAR_FETCHED_PENALTY: usize = 120;
 const LEAD_PENALTY: usize = 6;
 const FAILURE_PENALTY: usize = 50;
 /// The same for each proof in a row that has failed at one of its recipes.
@@ -31,6 +31,8 @@ pub struct Plan {
     pub succeeds: bool,
     /// Whether the last move has no recipe, so that the plan only leads to where its control might be.
     pub is_lead: bool,
+    /// Whether the page is unlikely to play it, as when it names a row that does not exist.
+    pub is_far_fetched: bool,
     pub(crate) path: Vec<Goal>,
     pub(crate) avoids_huge: bool,
     subject: Subject,
@@ -56,6 +58,8 @@ pub struct Proofs {
     claimed: HashSet<Subject>,
     /// How many proofs in a row have failed at each recipe.
     doubts: HashMap<usize, usize>,
+    /// What has failed at each recipe since it last changed.
+    blamed: HashMap<usize, Vec<Subject>>,
     /// The invariants that are broken in a state that the browser has reached.
     pub(super) broken: HashSet<Invariant>,
 }
@@ -97,6 +101,7 @@ impl Planner {
         }
         if let Some(recipe) = culprit {
             *proofs.doubts.entry(recipe).or_default() += 1;
+            proofs.blamed.entry(recipe).or_default().push(plan.subject.clone());
         }
         *proofs.failures.entry(plan.subject.clone()).or_default() += 1;
         self.memory.candidates.retain(|candidate| subject(candidate) != plan.subject);
@@ -110,6 +115,14 @@ impl Planner {
     /// Says that a recipe has worked in the browser.
     pub fn trust(&self, recipe: usize) {
         self.proofs.lock().doubts.remove(&recipe);
+    }
+
+    /// Says that a recipe has been corrected, so that what has failed at it may work now.
+    pub fn forgive(&self, recipe: usize) {
+        let mut proofs = self.proofs.lock();
+        for subject in proofs.blamed.remove(&recipe).unwrap_or_default() {
+            proofs.failures.entry(subject).and_modify(|failures| *failures = 1);
+        }
     }
 
     /// The edges for which a plan waits.
@@ -132,8 +145,8 @@ impl Planner {
         let has_failed = self.proofs.lock().failures.contains_key(&subject);
         let (succeeds, avoids_huge) = match candidate.target {
             Target::Edge(_) => (candidate.rank == SUCCEEDS, false),
-            Target::Panic(_) => (false, candidate.rank != HUGE),
-            Target::Invariant(_) => (true, candidate.rank != HUGE),
+            Target::Panic(_) => (false, candidate.rank != FAR_FETCHED),
+            Target::Invariant(_) => (true, candidate.rank != FAR_FETCHED),
         };
         let mut plan = Plan {
             root: base.root,
@@ -141,6 +154,7 @@ impl Planner {
             target: candidate.target,
             succeeds,
             is_lead,
+            is_far_fetched: candidate.rank == FAR_FETCHED,
             path: witness.path.clone(),
             avoids_huge,
             subject,
@@ -191,7 +205,7 @@ fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
         Subject::Function(..) if candidate.witness.made.template.function.is_boilerplate() => REVERT_PENALTY,
         Subject::Function(..) => LEAD_PENALTY,
         Subject::Target(Target::Invariant(invariant)) if proofs.broken.contains(&invariant) => return None,
-        Subject::Target(_) if candidate.rank == HUGE => HUGE_PENALTY,
+        Subject::Target(_) if candidate.rank == FAR_FETCHED => FAR_FETCHED_PENALTY,
         Subject::Target(_) if candidate.rank == REVERTS => REVERT_PENALTY,
         Subject::Target(_) => 0,
     };
