@@ -7,7 +7,7 @@ use sungari_model::{Action, Episode, Observation, Trail};
 use sungari_stage::{Checkpoint, Stage};
 
 use crate::Search;
-use crate::explorer::{Explorer, Flow, Waypoint};
+use crate::explorer::{Explorer, Flow, Waypoint, cost};
 
 /// Looks for bugs in what the explorer reaches. All workers share one.
 pub trait Critic: Send + Sync {
@@ -79,12 +79,12 @@ impl Explorer<'_> {
         }
     }
 
-    /// Lets the critic work for about this many actions, and returns whether it had anything to do.
-    pub fn hand_over(&mut self, actions: u64) -> Flow<bool> {
+    /// Lets the critic work for about this cost, and returns whether it had anything to do.
+    pub fn hand_over(&mut self, budget: u64) -> Flow<bool> {
         let search = self.search;
         let Some(critic) = &search.settings.critic else { return Ok(false) };
-        let mut count = 0;
-        while count < actions && self.check_budget().is_ok() {
+        let (mut count, mut spent) = (0, 0);
+        while spent < budget && self.check_budget().is_ok() {
             let mut tally = |observation: &Observation| {
                 let mut ledger = search.ledger.lock();
                 let has_room = |ledger: &crate::ledger::Ledger| {
@@ -92,7 +92,7 @@ impl Explorer<'_> {
                 };
                 ledger.stats.actions += u64::from(has_room(&ledger));
                 ledger.record(observation);
-                count += 1;
+                (count, spent) = (count + 1, spent + cost(observation));
                 has_room(&ledger) && !(search.settings.should_stop)()
             };
             if !critic.work(self.stage, &mut tally) {
@@ -101,7 +101,7 @@ impl Explorer<'_> {
         }
         if count > 0 {
             self.log(|| format!("the oracles took {count} actions"));
-            self.lent_actions += count;
+            self.lent_cost += spent;
             self.is_displaced = true;
         }
         self.check_budget().map(|()| count > 0)

@@ -51,9 +51,9 @@ pub struct Explorer<'a> {
     pub is_signature_fresh: bool,
     /// Whether a transaction has been rejected since the page was loaded.
     pub was_rejected: bool,
-    /// How many actions this worker has made for itself, and for the critic.
-    pub own_actions: u64,
-    pub lent_actions: u64,
+    /// What this worker has spent for itself, and for the critic. See [`cost`].
+    pub own_cost: u64,
+    pub lent_cost: u64,
     /// Whether the critic has left the stage somewhere else than `here`.
     pub is_displaced: bool,
     /// The page's text after an approval that did not clear the way to this control.
@@ -71,6 +71,11 @@ pub struct Waypoint {
     pub checkpoint: Checkpoint,
     /// Whether it brought new coverage.
     pub is_notable: bool,
+}
+
+/// About how many clicks an action is worth. Budgets are counts and not seconds, so that a seed repeats.
+pub fn cost(observation: &Observation) -> u64 {
+    if observation.is_load { 8 } else { 1 }
 }
 
 /// The screen of a trial run, which leaves the chain as it is.
@@ -105,8 +110,8 @@ impl<'a> Explorer<'a> {
             suggested: Vec::new(),
             is_signature_fresh: false,
             was_rejected: false,
-            own_actions: 0,
-            lent_actions: 0,
+            own_cost: 0,
+            lent_cost: 0,
             is_displaced: false,
             is_fresh: true,
             approved_at: None,
@@ -254,7 +259,6 @@ impl<'a> Explorer<'a> {
             return Err(Halt::Spent);
         }
         ledger.stats.actions += 1;
-        self.own_actions += 1;
         self.log(|| format!("{} {}", ledger.stats.actions, describe()));
         Ok(())
     }
@@ -266,6 +270,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn record(&mut self, observation: &Observation, episode: Option<&Episode>) -> bool {
+        self.own_cost += cost(observation);
         self.show_critic(observation, episode);
         for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Call) {
             self.log(|| format!("  {:?} {}", execution.purpose, self.describe(&execution.trace)));

@@ -8,6 +8,8 @@ use crate::{Page, Trace};
 #[derive(Clone, Debug, Default)]
 pub struct Observation {
     pub effect: Effect,
+    /// Whether the page was loaded anew.
+    pub is_load: bool,
     /// The page once it had settled.
     pub page: Arc<Page>,
     pub transcript: Vec<TextChange>,

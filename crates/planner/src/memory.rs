@@ -206,7 +206,11 @@ impl Memory {
             return;
         }
         let mut earlier = parent.lineage().take(LONGEST_PLAN as usize).filter_map(|node| node.made_by.as_ref());
-        let rank = if made.is_huge() || earlier.any(Move::is_huge) || made.fails_on_hope(branches) { FAR_FETCHED } else { SUCCEEDS };
+        let rank = if made.is_huge() || earlier.any(Move::is_huge) || made.fails_on_hope(branches) {
+            FAR_FETCHED
+        } else {
+            SUCCEEDS
+        };
         if rank < *best {
             *best = rank;
             let path = branches.iter().map(Goal::repeating).collect();

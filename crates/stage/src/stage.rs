@@ -257,7 +257,7 @@ impl Stage {
         // In the history this is a reload, which uses up the decisions before it.
         self.node.lock().forget_decisions();
         let status = settled.status;
-        let mut observation = Observation::default();
+        let mut observation = Observation { is_load: true, ..Observation::default() };
         self.observe(settled, &mut observation);
         Ok((observation, status))
     }
@@ -275,6 +275,7 @@ impl Stage {
         if !action.is_preparation() {
             let answers = mem::take(&mut self.answers);
             let url = self.url_to_load(action);
+            observation.is_load = url.is_some();
             let command = Command { answers: &answers, is_trusted: self.is_trusted, ..command_for(action) };
             let settled = self.with_tab(screen.as_deref_mut(), |tab, backstage| match &url {
                 Some(url) if *action == Action::CleanReload => {

@@ -19,10 +19,11 @@ use crate::page::Effort;
 const SHORT_SEARCH: u64 = 2500;
 const MIDDLE_SEARCH: u64 = 10_000;
 const LONG_SEARCH: u64 = 40_000;
-/// The actions that a worker has for itself before the oracles get as many as it does.
-const HEAD_START: u64 = 500;
-/// What the oracles get, in actions, each time that there is no plan.
-const CRITIC_TURN: u64 = 240;
+/// What a worker spends for itself, in clicks, before the oracles get as much as it does.
+const HEAD_START: u64 = 700;
+/// What the oracles get each time that there is no plan. It grows while the search covers nothing new.
+const CRITIC_TURN: u64 = 200;
+const LONGEST_CRITIC_TURN: u64 = 1000;
 /// A run without a limit ends after this many rounds in a row that covered nothing new.
 const BARREN_ROUNDS: usize = 25;
 /// A careful page refuses nearly every call that would revert, and there are hundreds. So each time that it has
@@ -77,11 +78,11 @@ impl Explorer<'_> {
         if self.worker == 0 {
             self.play_opening(&mut guide)?;
         }
-        let (mut barren, mut refusals, mut calls) = (0, 0, SHORT_SEARCH);
+        let (mut barren, mut refusals, mut calls, mut turn) = (0, 0, SHORT_SEARCH, CRITIC_TURN);
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
             let edges = search.ledger.lock().coverage.edges.len();
             let round = self.plan_and_prove(&mut guide, calls)?;
-            let owed = self.own_actions.saturating_sub(HEAD_START + self.lent_actions);
+            let owed = self.own_cost.saturating_sub(HEAD_START + self.lent_cost);
             refusals = match round {
                 Round::Advanced => 0,
                 _ => refusals + usize::from(round == Round::Refused),
@@ -93,13 +94,14 @@ impl Explorer<'_> {
                 Round::Refused if !refusals.is_multiple_of(REFUSALS) => SHORT_SEARCH,
                 Round::Idle if calls < LONG_SEARCH => LONG_SEARCH,
                 Round::Refused | Round::Idle => {
-                    barren += usize::from(!self.hand_over(CRITIC_TURN)? && round == Round::Idle);
+                    barren += usize::from(!self.hand_over(turn)? && round == Round::Idle);
+                    turn = LONGEST_CRITIC_TURN.min(turn + CRITIC_TURN);
                     self.wander(&mut guide)?;
                     LONG_SEARCH
                 }
             };
             if search.ledger.lock().coverage.edges.len() > edges {
-                barren = 0;
+                (barren, turn) = (0, CRITIC_TURN);
             }
         }
         Ok(())

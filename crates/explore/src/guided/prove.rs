@@ -9,7 +9,7 @@ use sungari_planner::{Domain, Lab, Move, Plan, Target, is_approval};
 
 use super::Guide;
 use crate::explorer::{Explorer, Flow};
-use crate::page::{AWAIT_POLL, Effort, Form, Spot, Submission};
+use crate::page::{AWAIT_POLL, Effort, Form, Submission};
 use crate::recipes::Source;
 
 const MOST_ROWS: usize = 12;
@@ -187,27 +187,19 @@ impl Explorer<'_> {
         let mut forms = Vec::new();
         let taken =
             self.in_hand.clone().filter(|taken| taken.steps.len() == form.steps.len()).unwrap_or_else(|| form.clone());
-        let may_be_row = |spot: &Spot| !spot.control.is_in_margin && spot.control.target.role != "tab";
         for (position, spot) in taken
             .clicks()
             .rev()
-            .filter(|(_, spot)| may_be_row(spot) && !self.rows.wanted.is_empty())
+            .filter(|(_, spot)| spot.may_be_row() && !self.rows.wanted.is_empty())
             .collect::<Vec<_>>()
         {
             if !self.approach(&Form { steps: taken.steps[..position].to_vec(), trigger: spot.clone() })? {
                 continue;
             }
-            let (page, mut rows) = (self.page(), Vec::new());
-            for (row, control) in
-                spot.kin(&page).enumerate().filter(|(_, control)| control.enabled && Some(*control) != spot.find(&page))
-            {
-                let is_likely = self.rows.shown_in(&control.label)
-                    || self.rows.shown_in(&control.value)
-                    || self.rows.wanted.contains(&row.to_string());
-                rows.push((!is_likely, row));
-            }
-            rows.sort();
-            forms.extend(rows.into_iter().take(MOST_ROWS).map(|(_, row)| taken.in_row(position, row, &page)));
+            let page = self.page();
+            let mut rows = self.rows.by_likelihood(spot, &page);
+            rows.retain(|&row| spot.kin(&page).nth(row) != spot.find(&page));
+            forms.extend(rows.into_iter().take(MOST_ROWS).map(|row| taken.in_row(position, row, &page)));
         }
         Ok(forms)
     }

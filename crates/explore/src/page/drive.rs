@@ -69,6 +69,22 @@ impl Submission {
 }
 
 impl Rows {
+    /// The positions of a control's usable kin: first those that show what is wanted, then those where a list that
+    /// counts from 0 or from 1, in either direction, would have it.
+    pub fn by_likelihood(&self, spot: &Spot, page: &Page) -> Vec<usize> {
+        let kin: Vec<_> = spot.kin(page).collect();
+        let rank = |&row: &usize| {
+            let is_shown = self.shown_in(&kin[row].label) || self.shown_in(&kin[row].value);
+            let ids = [row, row + 1, kin.len() - 1 - row, kin.len() - row].map(|id| id.to_string());
+            let by_id = self.wanted.iter().flat_map(|wanted| ids.iter().position(|id| id == wanted));
+            // A row that has just been made is the last or the first.
+            (!is_shown, by_id.min().unwrap_or(ids.len()), row.min(kin.len() - 1 - row))
+        };
+        let mut rows: Vec<_> = (0..kin.len()).filter(|&row| kin[row].enabled).collect();
+        rows.sort_by_cached_key(rank);
+        rows
+    }
+
     pub fn shown_in(&self, text: &str) -> bool {
         let text = text.to_lowercase();
         // The host and port of a URL are no ids.
@@ -207,6 +223,10 @@ impl Explorer<'_> {
             let control = match self.await_usable(&spot, effort)? {
                 Reach::Arrived(Some(control)) => control,
                 Reach::Missing if let Some(control) = self.stand_in(form, position, &spot)? => Box::new(control),
+                // The way that was noted may have had a click too many.
+                Reach::Missing | Reach::Lost if self.can_skip(form, position) => {
+                    return self.pass(form, form.steps.len(), effort);
+                }
                 short => return Ok((position, short)),
             };
             let page = self.page();
@@ -236,6 +256,19 @@ impl Explorer<'_> {
             self.click(&control)?;
         }
         Ok((start, Reach::Missing))
+    }
+
+    /// Whether the steps from `position` on only lead to the trigger, and that is there without them.
+    fn can_skip(&self, form: &Form, position: usize) -> bool {
+        let is_idle = |step: &Step| match step {
+            Step::Click(spot) => spot.row.is_none(),
+            Step::Set(field, _) => !field.is_shown(self.stage.page()),
+            _ => false,
+        };
+        matches!(form.steps[position..], [.., Step::Click(_)])
+            && form.steps[position..].iter().all(is_idle)
+            && self.is_in_section_of(&form.trigger)
+            && self.stage.page().usable(&form.trigger.control.target)
     }
 
     /// For a click whose control is absent: the same link in another list, or another control that has led to the next

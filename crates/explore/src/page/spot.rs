@@ -67,6 +67,10 @@ impl Spot {
         })
     }
 
+    pub fn may_be_row(&self) -> bool {
+        !self.control.is_in_margin && self.control.target.role != "tab"
+    }
+
     /// Whether the control's name looks like a row's content, which another row may stand in for.
     fn is_row(&self, page: &Page) -> bool {
         is_row_name(&self.control) && route(&page.url) == route(&self.url)

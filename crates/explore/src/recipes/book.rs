@@ -191,7 +191,10 @@ impl Explorer<'_> {
                     let has_family = trace.call.to.is_some_and(|to| Template::has_family(to, &search.origin));
                     let family = trace.frames.first().and_then(|frame| frame.code).filter(|_| has_family);
                     let (number, form, trace) = (book.recipes.len(), form.clone(), trace.clone());
-                    self.log(|| format!("  recipe {number} calls {}.{}", function.contract, function.name));
+                    self.log(|| {
+                        let steps: Vec<_> = form.actions().iter().map(ToString::to_string).collect();
+                        format!("  recipe {number} calls {}.{}: {}", function.contract, function.name, steps.join(", "))
+                    });
                     book.recipes.push(Recipe {
                         number,
                         form,

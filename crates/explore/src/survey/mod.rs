@@ -13,15 +13,16 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{slice, thread};
 
-use sungari_model::{Control, ControlKind, Page};
+use sungari_model::{Control, ControlKind, Page, Target};
 use sungari_planner::is_approval;
 
 use crate::explorer::{Explorer, Flow, approvals_only};
 use crate::page::{Atlas, Effort, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out, route};
 
-/// In actions. A large page must not keep the planner waiting, so what is left stays for the next survey.
-const LONGEST_SURVEY: u64 = 400;
+/// In clicks. A large page must not keep the planner waiting, so what is left stays for the next survey.
+const LONGEST_SURVEY: u64 = 500;
 const MOST_ADDED_ROWS: usize = 2;
+const MOST_HUNTED_ROWS: usize = 4;
 
 /// A control that has been seen and not tried.
 pub struct Lead {
@@ -64,9 +65,9 @@ impl Explorer<'_> {
 
     /// Tries each control that is new, on the page and in all that it leads to.
     pub fn survey(&mut self) -> Flow {
-        let end = self.own_actions + LONGEST_SURVEY;
+        let end = self.own_cost + LONGEST_SURVEY;
         for _ in 0..LONGEST_SURVEY {
-            if self.own_actions >= end {
+            if self.own_cost >= end {
                 break;
             }
             self.notice();
@@ -101,7 +102,7 @@ impl Explorer<'_> {
         }
         self.survey()?;
         let count = self.search.atlas.lock().views.len();
-        let mut visited = BTreeSet::new();
+        let (mut visited, mut lists) = (BTreeSet::new(), BTreeSet::new());
         for number in 0..count {
             let atlas = self.search.atlas.lock();
             let view = &atlas.views[number];
@@ -113,21 +114,53 @@ impl Explorer<'_> {
             let way = (!view.is_minor && !is_deep && !visited.contains(&number)).then(|| view.way.clone());
             drop(atlas);
             let Some(way) = way.filter(|_| !is_done(self)) else { continue };
-            // One row is kept to for the whole sweep, unless it is for no row in particular.
-            self.rows.is_roaming = !self.rows.shown_in(&self.stage.page().url);
-            let has_arrived = self.visit(&way);
-            self.rows.is_roaming = false;
-            if has_arrived? {
-                visited.extend(self.search.atlas.lock().recognise(self.stage.page()));
-                self.notice();
-                self.fill_view()?;
-                self.survey()?;
-                if !self.suggested.is_empty() || !self.rows.wanted.is_empty() {
-                    self.look_past_approval(&way)?;
+            let rows = self.ways_through_rows(&way, &mut lists)?;
+            for way in rows.as_deref().unwrap_or(slice::from_ref(&way)) {
+                if is_done(self) {
+                    break;
+                }
+                // One row is kept to for the whole sweep, unless it is for no row in particular.
+                self.rows.is_roaming = !self.rows.shown_in(&self.stage.page().url);
+                let has_arrived = self.visit(way);
+                self.rows.is_roaming = false;
+                if has_arrived? {
+                    visited.extend(self.search.atlas.lock().recognise(self.stage.page()));
+                    self.notice();
+                    self.fill_view()?;
+                    self.survey()?;
+                    if !self.suggested.is_empty() || !self.rows.wanted.is_empty() {
+                        self.look_past_approval(way)?;
+                    }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Where a hunt is for one row, and a way ends at a row's button, which does not say whose it is: the same way
+    /// through each of the likeliest rows. Each of the `lists` is gone through once.
+    fn ways_through_rows(&mut self, way: &[Step], lists: &mut BTreeSet<Target>) -> Flow<Option<Vec<Vec<Step>>>> {
+        let Some((Step::Click(last), steps)) = way.split_last() else { return Ok(None) };
+        let form = Form { steps: steps.to_vec(), trigger: last.clone() };
+        if self.rows.wanted.is_empty() || !last.may_be_row() || last.control.kind == ControlKind::Link {
+            return Ok(None);
+        }
+        if lists.contains(&family(&last.control)) {
+            return Ok(Some(Vec::new()));
+        }
+        let page = if self.approach(&form)? { self.page() } else { return Ok(None) };
+        let rows = self.rows.by_likelihood(last, &page);
+        if rows.len() < 2 {
+            return Ok(None);
+        }
+        lists.insert(family(&last.control));
+        let through = |row| Some(form.in_row(steps.len(), row, &page).trigger).map(Step::Click);
+        Ok(Some(
+            rows.into_iter()
+                .take(MOST_HUNTED_ROWS)
+                .map(|row| steps.iter().cloned().chain(through(row)).collect())
+                .collect(),
+        ))
     }
 
     /// The control that a hunt is for may come only after the approval that stands in its place, or beside it.
