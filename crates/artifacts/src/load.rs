@@ -12,9 +12,14 @@ use crate::formats::{CodeObject, Document, Input, Metadata, Output, parse_abi};
 use crate::source::Sources;
 use crate::{Contract, Source};
 
+const CONFIGS: [&str; 4] = ["foundry.toml", "hardhat.config.js", "hardhat.config.ts", "truffle-config.js"];
+
 pub fn contracts(paths: &[PathBuf], root: &Path) -> Result<Vec<Contract>> {
     let mut contracts = Vec::new();
     for path in paths.iter().map(|path| root.join(path)) {
+        // In a monorepo, source paths start at the toolchain's own folder.
+        let mut inside = path.ancestors().take_while(|folder| folder.starts_with(root));
+        let root = inside.find(|folder| CONFIGS.iter().any(|name| folder.join(name).exists())).unwrap_or(root);
         let mut loader = Loader { root, contracts: Vec::new(), singles: Vec::new(), numberings: Vec::new() };
         if path.is_dir() {
             for file in json_files(&path)? {

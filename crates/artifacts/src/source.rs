@@ -25,6 +25,9 @@ impl Source {
     /// Without `text`, the file is read from under `root` when it is first needed, and must then have `hash`.
     pub(crate) fn new(path: String, text: Option<String>, hash: Option<B256>, root: &Path) -> Arc<Self> {
         let text = text.map_or_else(OnceLock::new, |text| OnceLock::from(Some(text)));
+        // Truffle 4 gives whole paths, of wherever the project then was.
+        let mut tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]).filter(|_| path.starts_with('/'));
+        let path = tails.find(|tail| root.join(tail).is_file()).unwrap_or(&path).to_owned();
         Arc::new(Self { path, root: root.to_owned(), hash, text, outline: OnceLock::new() })
     }
 

@@ -102,6 +102,8 @@ const controls = (() => {
   function emphasisBeside(element) {
     const holders = [element.labels?.[0], element.previousElementSibling, element.labels?.[0]?.previousElementSibling];
     const marked = holders.map((holder) => holder?.querySelector("b, strong, code, kbd, em")).find(Boolean);
+    // A label may be bold as a whole.
+    if (holders.some((holder) => holder?.textContent.trim() === marked?.textContent.trim() && marked)) return;
     return marked?.textContent.trim().slice(0, 80).toWellFormed();
   }
 

@@ -56,6 +56,8 @@ pub struct Explorer<'a> {
     pub lent_cost: u64,
     /// Whether the critic has left the stage somewhere else than `here`.
     pub is_displaced: bool,
+    /// Whether it is looking for a link in other views than its own.
+    pub is_on_detour: bool,
     /// The page's text after an approval that did not clear the way to this control.
     pub approved_at: Option<(Vec<String>, Target)>,
 }
@@ -113,6 +115,7 @@ impl<'a> Explorer<'a> {
             own_cost: 0,
             lent_cost: 0,
             is_displaced: false,
+            is_on_detour: false,
             is_fresh: true,
             approved_at: None,
         };

@@ -16,7 +16,7 @@ use crate::files::{self, Folder};
 use crate::hosts::HostPattern;
 use crate::message::{Response, empty, json, text, with_cors};
 use crate::rpc::{self, Content, Rpc};
-use crate::{Settings, socket, upstream::Upstream};
+use crate::{Settings, is_loopback, socket, upstream::Upstream};
 
 /// A page can make up host names without end.
 const MOST_BLOCKED_HOSTS: usize = 200;
@@ -100,7 +100,14 @@ impl Proxy {
     }
 
     pub fn forwards(&self, url: &Url) -> bool {
-        if self.is_app(url) { self.folder.is_none() } else { self.allow.iter().any(|pattern| pattern.matches(url)) }
+        // A dev server may call itself by another name of this machine.
+        let is_alias =
+            is_loopback(url) && is_loopback(&self.app) && url.port().is_some() && url.port() == self.app.port();
+        if self.is_app(url) || (is_alias && self.folder.is_none()) {
+            self.folder.is_none()
+        } else {
+            self.allow.iter().any(|pattern| pattern.matches(url))
+        }
     }
 
     pub fn flush_notifications(&self) {

@@ -21,6 +21,8 @@ pub struct Observation {
     pub executions: Vec<Execution>,
     /// How many messages the wallet signed while it was on another chain than the DApp's.
     pub foreign_signatures: usize,
+    /// The chains that the page asked the wallet to switch to.
+    pub asked_chains: Vec<u64>,
 }
 
 /// Whether an action could be done. A page that refuses or hangs is a result, not an error.

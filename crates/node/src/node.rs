@@ -19,7 +19,7 @@ use crate::{
     execution::Executor,
     fork::Fork,
     journal::Journal,
-    params::Params,
+    params::{Params, field},
     pool::Pool,
     reading,
     signing::{self, SigningRequest},
@@ -75,6 +75,8 @@ pub struct Activity {
     pub executions: Vec<Execution>,
     /// How often the wallet signed typed data that names another chain than the DApp's.
     pub foreign_signatures: usize,
+    /// The chains that the wallet was asked to switch to.
+    pub asked_chains: Vec<u64>,
 }
 
 impl Node {
@@ -219,11 +221,14 @@ impl Node {
 
     fn respond(&mut self, route: Route, listener: Option<Listener>, request: &Value) -> Value {
         let mut respond_to_one = |request: &Value| {
-            if let Some(journal) = &mut self.journal {
-                journal.note(request);
-            }
             let method = request["method"].as_str().ok_or(Error::InvalidRequest);
             let answer = method.and_then(|method| self.answer(route, listener, method, Params::of(request)));
+            if request["method"] == "wallet_switchEthereumChain" {
+                self.activity.asked_chains.extend(field::<u64>(&request["params"][0], "chainId"));
+            }
+            if let Some(journal) = self.journal.as_mut().filter(|_| answer.is_ok()) {
+                journal.note(request);
+            }
             let soundness = self.check_upstream().map_err(|error| Error::Other(error.to_string()));
             response(&request["id"], soundness.and(answer))
         };

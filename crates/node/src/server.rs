@@ -4,7 +4,7 @@ use std::{
     net::{Ipv4Addr, SocketAddr, TcpListener},
     sync::Arc,
     thread::{self, JoinHandle},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::Context;
@@ -25,7 +25,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::{
     sync::{oneshot, watch},
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use crate::{Node, Route, error::Error, node::response};
@@ -35,6 +35,9 @@ const BODY_LIMIT: usize = 64 << 20;
 
 /// A page that shares the node with its back end mines blocks that this server does not hear of.
 const IDLE_CHECK: Duration = Duration::from_millis(10);
+
+/// How long a transaction waits for those with lower nonces.
+const NONCE_PATIENCE: Duration = Duration::from_secs(5);
 
 /// HTTP and WebSocket on one loopback port, with the rights of [`Route::Setup`]. It stops when dropped.
 pub struct Server {
@@ -106,7 +109,16 @@ async fn refuse_browsers(request: Request) -> Result<Request, (StatusCode, &'sta
 }
 
 async fn answer(State(shared): State<Shared>, body: Bytes) -> Json<Value> {
-    Json(shared.answer(&body, |node, request| node.request(Route::Setup, request)))
+    // Forge sends several transactions at once, and they arrive in any order.
+    let deadline = Instant::now() + NONCE_PATIENCE;
+    loop {
+        let answer = shared.answer(&body, |node, request| node.request(Route::Setup, request));
+        let is_early = answer["error"]["message"].as_str().is_some_and(|it| it.starts_with("nonce too high"));
+        if !is_early || Instant::now() > deadline {
+            return Json(answer);
+        }
+        sleep(IDLE_CHECK).await;
+    }
 }
 
 async fn upgrade(State(shared): State<Shared>, upgrade: WebSocketUpgrade) -> Response {

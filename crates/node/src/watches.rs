@@ -142,10 +142,13 @@ impl Watches {
 
     fn add(&mut self, chain: &Chain, listener: Option<Listener>, subject: Subject) -> Value {
         self.last_id += 1;
+        // web3.js 0.20 looks for a deployment's receipt only once a block filter, which it makes after sending, has news.
+        let has_deployed = chain.head().transactions.iter().any(|mined| mined.contract_address.is_some());
+        let repeats_head = has_deployed && matches!(subject, Subject::BlockHashes);
         let watch = Watch {
             subject,
             chain_id: chain.settings().chain_id,
-            next_block: chain.block_number() + 1,
+            next_block: chain.block_number() + u64::from(!repeats_head),
             backlog: Vector::new(),
         };
         self.watches.insert((listener, self.last_id), watch);

@@ -82,6 +82,7 @@ impl<'a> Lab<'a> {
             all.page = observation.page;
             all.methods.extend(observation.methods);
             all.executions.extend(observation.executions);
+            all.asked_chains.extend(observation.asked_chains);
             all.foreign_signatures += observation.foreign_signatures;
         }
         Ok(all)

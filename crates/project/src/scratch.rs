@@ -135,6 +135,7 @@ pub fn normalize(path: &Path) -> PathBuf {
     for component in path.components() {
         match component {
             Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
             other => normal.push(other),
         }
     }

@@ -327,12 +327,7 @@ impl Stage {
             Action::Reload | Action::CleanReload => self.page.url.parse(),
             _ => return None,
         };
-        // The app's server may have had another port when the action was recorded.
-        let here = url.ok().filter(|url| url.host() == start.host()).map(|mut url| {
-            let _ = url.set_port(start.port());
-            url
-        });
-        Some(here.filter(|url| url.origin() == start.origin()).unwrap_or_else(|| start.clone()))
+        Some(url.ok().filter(|url| url.origin() == start.origin()).unwrap_or_else(|| start.clone()))
     }
 
     /// Mines blocks while the page awaits confirmations: it has its receipt, and still asks about the chain's head.
@@ -397,6 +392,7 @@ impl Stage {
         observation.errors.extend(settled.errors);
         observation.methods.extend(activity.methods);
         observation.executions.extend(activity.executions);
+        observation.asked_chains.extend(activity.asked_chains);
         observation.foreign_signatures += activity.foreign_signatures;
     }
 }

@@ -6,7 +6,7 @@ use sungari_model::Page;
 use url::Url;
 
 use crate::explorer::{Explorer, Flow, accept};
-use crate::page::{Effort, Form, Spot, Step, route};
+use crate::page::{Effort, Form, Spot, Step, from_path, route};
 
 /// How often links of one kind are followed. Each state may make another.
 const MOST_VISITS: usize = 3;
@@ -24,7 +24,7 @@ impl Explorer<'_> {
         atlas.shared_links.insert(url.clone());
         drop(atlas);
 
-        let way = vec![Step::Open(url[url::Position::BeforePath..].to_owned())];
+        let way = vec![Step::Open(from_path(url.as_str()))];
         self.switch_account(self.accounts()[(self.stage.wallet().account + 1) % self.accounts().len()])?;
         self.visit(&way)?;
         self.drop_anchor();

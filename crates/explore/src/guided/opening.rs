@@ -9,7 +9,7 @@ use sungari_planner::{Lab, is_approval};
 
 use super::Guide;
 use crate::explorer::{Explorer, Flow, accept};
-use crate::page::{AWAIT_POLL, Effort, Spot, Step};
+use crate::page::{AWAIT_POLL, Effort, Spot, Step, from_path};
 
 impl Explorer<'_> {
     pub(super) fn play_opening(&mut self, guide: &mut Guide) -> Flow {
@@ -77,7 +77,7 @@ impl Explorer<'_> {
             if self.play_discoveries(guide)? || self.here != here {
                 break;
             }
-            self.act(Action::Open { url: signed_page.url.clone() })?;
+            self.act(Action::Open { url: from_path(&signed_page.url) })?;
             self.reconnect()?;
         }
         Ok(())

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use sungari_model::{Control, ControlKind, Page, Target};
 use url::Url;
 
-use super::spot::{family, open_tabs, scene};
+use super::spot::{family, from_path, open_tabs, scene};
 use super::{Field, Menu, Picking, Spot, Step, Stepper, closeness, is_way_out, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
+const MOST_LOOSE_FIELDS: usize = 10;
 const MOST_VIEWS: usize = 200;
 const MOST_ROWS: usize = 12;
 
@@ -130,7 +131,10 @@ impl Atlas {
             None => typed.max().filter(|most| most + REACH >= control.path.len()),
         };
         let least = least.unwrap_or(control.path.len().saturating_sub(2));
-        fields.iter().filter(|field| shared(field) >= Some(least)).cloned().collect()
+        let near: Vec<_> = fields.iter().filter(|field| shared(field) >= Some(least)).cloned().collect();
+        // A button with no field of its own, on a page of many cards, is as near to all of theirs.
+        let is_crowd = near.len() > MOST_LOOSE_FIELDS && control.group.is_none() && least + 2 < control.path.len();
+        if is_crowd { Vec::new() } else { near }
     }
 
     pub fn key(control: &Control, page: &Page, fields: &[Arc<Field>]) -> Key {
@@ -244,7 +248,7 @@ impl Atlas {
     pub fn place(&mut self, control: &Control, page: &Page) -> usize {
         let likest = self
             .recognise(page)
-            .or_else(|| self.add_view(vec![Step::Open(page.url.clone())], page))
+            .or_else(|| self.add_view(vec![Step::Open(from_path(&page.url))], page))
             .unwrap_or_default();
         let (own, here) = (family(control), &self.views[likest]);
         let near: Vec<_> =

@@ -275,17 +275,13 @@ impl Explorer<'_> {
     /// step, as "Edit" opens the dialog that "Add" did.
     fn stand_in(&mut self, form: &Form, position: usize, spot: &Spot) -> Flow<Option<Control>> {
         if spot.control.kind == ControlKind::Link {
-            let ways = self.search.atlas.lock().other_ways_to(&spot.control, self.stage.page());
-            let in_hand = self.in_hand.clone();
-            for way in ways {
-                self.visit(&way)?;
-                self.in_hand.clone_from(&in_hand);
-                let page = self.page();
-                if let Some(link) = self.choose_row(spot, &page) {
-                    return Ok(Some(link.clone()));
-                }
+            // The ways to two lists may each lead through the other.
+            if std::mem::replace(&mut self.is_on_detour, true) {
+                return Ok(None);
             }
-            return Ok(None);
+            let link = self.same_link_elsewhere(spot);
+            self.is_on_detour = false;
+            return link;
         }
         let Some(later) = form.steps.get(position + 1..) else { return Ok(None) };
         let next = later.iter().find_map(Step::spot).unwrap_or(&form.trigger);
@@ -295,6 +291,20 @@ impl Explorer<'_> {
             .and_then(|target| page.control(&target))
             .filter(|control| control.kind == ControlKind::Button)
             .cloned())
+    }
+
+    fn same_link_elsewhere(&mut self, spot: &Spot) -> Flow<Option<Control>> {
+        let ways = self.search.atlas.lock().other_ways_to(&spot.control, self.stage.page());
+        let in_hand = self.in_hand.clone();
+        for way in ways {
+            self.visit(&way)?;
+            self.in_hand.clone_from(&in_hand);
+            let page = self.page();
+            if let Some(link) = self.choose_row(spot, &page) {
+                return Ok(Some(link.clone()));
+            }
+        }
+        Ok(None)
     }
 
     /// The latest step that is there, and before which nothing needs doing.

@@ -51,7 +51,11 @@ impl Explorer<'_> {
 
     pub fn needs_reconnecting(&self) -> bool {
         let atlas = self.search.atlas.lock();
-        let shows_entry = atlas.entry.first().is_some_and(|spot| self.stage.page().usable(&spot.control.target));
+        // The way in may start at the account's own menu, where a page has connected a burner wallet by itself.
+        let account = self.accounts().get(self.stage.wallet().account).map(|account| format!("{account:#x}"));
+        let is_due = |entry: &Control| entry.enabled && !account.is_some_and(|account| is_named(entry, &account[..5]));
+        let first = atlas.entry.first().and_then(|spot| self.stage.page().control(&spot.control.target));
+        let shows_entry = first.is_some_and(is_due);
         // Some pages keep their button after connecting.
         let always_shows = atlas
             .views

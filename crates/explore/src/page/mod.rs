@@ -18,5 +18,5 @@ pub use drive::{AWAIT_POLL, Effort, Rows, Submission};
 pub use field::Field;
 pub use form::{Form, Step};
 pub use menu::{Menu, Picking};
-pub use spot::{Spot, closeness, family, is_way_out, route};
+pub use spot::{Spot, closeness, family, from_path, is_way_out, route};
 pub use stepper::Stepper;

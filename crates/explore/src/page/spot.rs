@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sungari_model::{Control, ControlKind, Page, Target};
-use url::Url;
+use url::{Position, Url};
 
 /// Names the parameter that the search itself has put into a URL, so that the route stays the same.
 pub const OWN_PARAMETER: &str = "sungari";
@@ -102,6 +102,11 @@ pub fn route(url: &str) -> String {
         route += &format!("?{name}={}", mask(value));
     }
     route
+}
+
+/// A URL without its origin, whose port may be another in the next run.
+pub fn from_path(url: &str) -> String {
+    Url::parse(url).map(|url| url[Position::BeforePath..].to_owned()).unwrap_or_default()
 }
 
 /// A link's destination with its ids masked.

@@ -24,6 +24,12 @@ impl Explorer<'_> {
         self.standing = None;
         let (form, submission) = outcome?;
         let verdict = match &submission {
+            Submission::Clicked { .. }
+                if form.trigger.control.kind == ControlKind::Link && self.has_forgotten_wallet() =>
+            {
+                self.connect_behind_link(lead)?;
+                Verdict::Moves
+            }
             Submission::Clicked { .. } if self.is_dead_end() => {
                 self.search.atlas.lock().dead_ends.insert(form.trigger.control.target.clone());
                 self.come_back()?;
@@ -88,6 +94,27 @@ impl Explorer<'_> {
     pub fn is_dead_end(&self) -> bool {
         let is_blank = self.stage.page().controls.is_empty();
         !self.stage.wallet().connected || !self.stage.is_on_own_chain() || is_blank || self.needs_reconnecting()
+    }
+
+    fn has_forgotten_wallet(&self) -> bool {
+        self.stage.wallet().connected && self.needs_reconnecting()
+    }
+
+    /// Where each page of an app connects for itself, that is part of the way to it.
+    fn connect_behind_link(&mut self, lead: &Lead) -> Flow {
+        let atlas = self.search.atlas.lock();
+        let (mut way, entry) = (atlas.views[lead.view].way.clone(), atlas.entry.clone());
+        drop(atlas);
+        way.push(Step::Click(lead.spot.clone()));
+        for spot in entry {
+            let page = self.page();
+            if let Some(control) = page.control(&spot.control.target).filter(|control| control.enabled) {
+                way.push(Step::Click(Arc::new(Spot::new(control, &page))));
+                self.click(control)?;
+            }
+        }
+        self.search.atlas.lock().add_view(way, self.stage.page());
+        Ok(())
     }
 
     /// Adds the fields near the trigger, and fills them one by one to see which are no inputs of its own.

@@ -7,7 +7,7 @@ use sungari_model::{Execution, Frame, Kind, Outcome, Purpose, Trace};
 use sungari_stage::Stage;
 
 use crate::judge::Judge;
-use crate::symptom::Symptom;
+use crate::symptom::{OR, Symptom};
 use crate::text;
 
 /// Reads that libraries and pages try on any address, to learn what it is.
@@ -70,5 +70,5 @@ fn missing_code(judge: &Judge, trace: &Trace, to: Address) -> Option<Symptom> {
         "The page calls the contracts that were deployed.",
         format!("It called {} at {to}, where there is no contract.", function.signature()),
     );
-    Some(symptom.caused_by(to.to_string()))
+    Some(symptom.caused_by(format!("{to}{OR}{}", function.selector())))
 }

@@ -67,7 +67,31 @@ impl Experiment<'_, '_> {
             );
             return Ok(Some(symptom.after(self.lab.history())));
         }
-        Ok(None)
+        self.misspelt_chain()
+    }
+
+    /// Connects from another chain, to see which chain the page asks for. A common slip is `0x` before a decimal id.
+    fn misspelt_chain(&mut self) -> Outcome<Option<Symptom>> {
+        self.rewind()?;
+        let (own, seen) = (self.lab.stage.wallet().chain_id, self.lab.sightings.len());
+        let switch = Action::SwitchChain { id: OTHER_CHAINS[usize::from(own == OTHER_CHAINS[0])], stay: true };
+        let mut asked = self.lab.play(&[switch, Action::Reload])?.asked_chains;
+        for action in self.entry.iter().filter(|action| action.target().is_some()) {
+            if self.lab.can(action) {
+                asked.extend(self.lab.act(action)?.asked_chains);
+            }
+        }
+        // What a page does on a chain that has none of its contracts is not judged.
+        self.lab.sightings.truncate(seen);
+        Ok(asked.into_iter().find(|&id| id != own && format!("{id:x}") == own.to_string()).map(|id| {
+            let symptom = Symptom::new(
+                Kind::WrongChain,
+                format!("The page asks the wallet for chain {id:#x}, and means {own}"),
+                format!("It asks for chain {own:#x}."),
+                format!("It put 0x before the decimal id, which names chain {id}."),
+            );
+            symptom.after(self.lab.history())
+        }))
     }
 
     pub(super) fn other_account(&mut self) -> Outcome<Option<Symptom>> {

@@ -1,7 +1,7 @@
 //! The folders in which a toolchain or a front end may be.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 use serde_json::Value;
@@ -64,7 +64,10 @@ impl Folder {
 
     /// Turns a path from this folder into one from the project's root.
     pub fn locate(&self, path: &str) -> String {
-        let path: PathBuf = Path::new(&self.name).join(path.trim_start_matches("./")).components().collect();
+        let joined = Path::new(&self.name).join(path);
+        let climbs = joined.components().filter(|part| *part == Component::ParentDir).count();
+        let is_inside = climbs <= Path::new(&self.name).iter().count();
+        let path = if is_inside { scratch::normalize(&joined) } else { joined };
         if path.as_os_str().is_empty() { ".".to_owned() } else { path.display().to_string() }
     }
 
