@@ -21,7 +21,8 @@ const MIDDLE_SEARCH: u64 = 10_000;
 const LONG_SEARCH: u64 = 40_000;
 /// What a worker spends for itself, in clicks, before the oracles get as much as it does.
 const HEAD_START: u64 = 700;
-/// What the oracles get each time that there is no plan. It grows while the search covers nothing new.
+/// What the oracles get each time that there is no plan. It grows while the search covers nothing new, and so does
+/// the planner's long search.
 const CRITIC_TURN: u64 = 200;
 const LONGEST_CRITIC_TURN: u64 = 1000;
 /// A run without a limit ends after this many rounds in a row that covered nothing new.
@@ -90,14 +91,13 @@ impl Explorer<'_> {
             calls = match round {
                 Round::Advanced => SHORT_SEARCH,
                 Round::Missed => self.hand_over(owed).map(|_| MIDDLE_SEARCH)?,
-                Round::Refused if refusals < REFUSALS => self.hand_over(owed).map(|_| MIDDLE_SEARCH)?,
-                Round::Refused if !refusals.is_multiple_of(REFUSALS) => SHORT_SEARCH,
+                Round::Refused if self.own_cost < HEAD_START / 2 || !refusals.is_multiple_of(REFUSALS) => MIDDLE_SEARCH,
                 Round::Idle if calls < LONG_SEARCH => LONG_SEARCH,
                 Round::Refused | Round::Idle => {
                     barren += usize::from(!self.hand_over(turn)? && round == Round::Idle);
                     turn = LONGEST_CRITIC_TURN.min(turn + CRITIC_TURN);
                     self.wander(&mut guide)?;
-                    LONG_SEARCH
+                    LONG_SEARCH * turn / CRITIC_TURN
                 }
             };
             if search.ledger.lock().coverage.edges.len() > edges {

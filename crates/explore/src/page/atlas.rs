@@ -64,6 +64,7 @@ pub struct View {
     pub fields: Vec<Arc<Field>>,
     /// The button that closes it and is not a plain way out, such as "Save".
     pub confirmer: Option<Arc<Spot>>,
+    has_margin: bool,
     /// Whether it is only a menu's list.
     pub is_minor: bool,
 }
@@ -197,6 +198,7 @@ impl Atlas {
             open_tabs,
             fields,
             confirmer: None,
+            has_margin: page.controls.iter().filter(|control| control.is_in_margin).count() > 1,
             is_minor: false,
         });
         Some(self.views.len() - 1)
@@ -241,7 +243,9 @@ impl Atlas {
         let Some((home, likest)) = self.views.first().zip(self.recognise(page)) else { return false };
         let controls = scene(page);
         let is_in_section = home.route == route(&page.url) && home.open_tabs == open_tabs(page);
-        is_in_section && home.likeness(&controls) * 10 >= self.views[likest].likeness(&controls) * 9
+        is_in_section
+            && !home.is_covered_on(page)
+            && home.likeness(&controls) * 10 >= self.views[likest].likeness(&controls) * 9
     }
 
     /// The view that a control of the page belongs to. A control that is new joins the view that the page looks like.
@@ -328,6 +332,11 @@ impl Atlas {
 }
 
 impl View {
+    /// A page keeps its header and its navigation in every state, so without them it is under some dialog.
+    pub fn is_covered_on(&self, page: &Page) -> bool {
+        self.has_margin && !page.controls.iter().any(|control| control.is_in_margin)
+    }
+
     fn likeness(&self, controls: &BTreeSet<Target>) -> usize {
         let strangers = controls.difference(&self.controls).count();
         let shared = self.first_controls.intersection(controls).count();

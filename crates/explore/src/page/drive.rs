@@ -132,7 +132,8 @@ impl Explorer<'_> {
             Some((Step::Account(account), steps)) => {
                 Ok(self.visit(steps)? && self.switch_account(self.accounts()[*account]).map(|()| true)?)
             }
-            Some((Step::Set(..) | Step::Enable(_), _)) => Ok(false),
+            Some((Step::Set(field, text), steps)) => Ok(self.visit(steps)? && self.set(field, text)?),
+            Some((Step::Enable(_), _)) => Ok(false),
         }
     }
 

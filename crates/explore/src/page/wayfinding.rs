@@ -14,8 +14,8 @@ impl Explorer<'_> {
     /// Whether the page shows a view that has had this control.
     pub fn is_in_view_of(&self, spot: &Spot) -> bool {
         let (atlas, page) = (self.search.atlas.lock(), self.stage.page());
-        spot.find(page).is_some()
-            || atlas.recognise(page).is_some_and(|view| atlas.views[view].controls.contains(&family(&spot.control)))
+        let view = atlas.recognise(page).map(|view| &atlas.views[view]).filter(|view| !view.is_covered_on(page));
+        spot.find(page).is_some() || view.is_some_and(|view| view.controls.contains(&family(&spot.control)))
     }
 
     /// Without a control, goes back to the first view. Returns whether it got there.

@@ -138,7 +138,14 @@ impl Explorer<'_> {
             let is_filter = revealed(&before, &after).is_empty()
                 && revealed(&after, &before).iter().any(|gone| gone.kind == ControlKind::Link);
             let is_search = field.control().is_some_and(|control| control.hints.words.starts_with("search"));
-            if is_filter || is_search || (changes_another && !field.is_discrete()) {
+            // A checkbox may be all that opens a dialog.
+            let is_opener = field.kind() == ControlKind::Checkbox && is_covered(&before, &after);
+            if is_opener {
+                let way = form.steps.iter().cloned().chain([Step::Set(field.clone(), text.clone())]);
+                self.search.atlas.lock().add_view(way.collect(), &after);
+                self.notice();
+            }
+            if is_opener || is_filter || is_search || (changes_another && !field.is_discrete()) {
                 let mut atlas = self.search.atlas.lock();
                 atlas.bystanders.insert(field.family());
                 let initial = atlas.initial.get(&field.family()).cloned().unwrap_or_default();
@@ -258,6 +265,10 @@ pub fn has_led_on(form: &Form, submission: &Submission) -> bool {
     let is_signed = observation.methods.iter().any(|method| method.contains("sign"));
     let has_changed = has_changed_view || has_filled || has_enabled || is_marked;
     !recipes.is_empty() || has_changed || is_signed || before.url != after.url
+}
+
+fn is_covered(before: &Page, after: &Page) -> bool {
+    revealed(after, before).len() * 4 > before.controls.len() * 3
 }
 
 /// The controls that `after` has and `before` lacks.
