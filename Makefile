@@ -12,8 +12,9 @@ PACKAGES := node_modules/.package-lock.json
 demo: browser
 	cargo run --release -p sungari -- demo || [ $$? -eq 1 ]
 
-test: browser fixtures
+test: browser fixtures fixtures/truffle/$(PACKAGES)
 	node scripts/compile.mjs --check crates/sungari/demo
+	node scripts/multicall.mjs | cmp - crates/chain/standard/multicall.hex
 	cargo test --workspace
 
 lint: $(PACKAGES)
@@ -40,3 +41,6 @@ browser node:
 
 $(PACKAGES): package-lock.json | node
 	npm ci --ignore-scripts --no-audit --no-fund
+
+fixtures/%/$(PACKAGES): fixtures/%/package-lock.json | node
+	npm ci --ignore-scripts --no-audit --no-fund --prefix fixtures/$*

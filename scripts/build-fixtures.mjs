@@ -19,6 +19,7 @@ function allProjects() {
     .map((parent) => join(ROOT, parent))
     .filter((parent) => existsSync(parent))
     .flatMap((parent) => readdirSync(parent).map((name) => join(parent, name)))
+    .filter((project) => !existsSync(join(project, "package.json")))
     .filter((project) => existsSync(join(project, "contracts")) || entryPoint(project));
 }
 

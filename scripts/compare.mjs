@@ -1,7 +1,7 @@
-// Runs each strategy on the demo and on each example, already built, and prints the table of docs/search.md.
+// Runs each strategy on the demo and on the examples that have goals, already built, and prints the table of docs/search.md.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,8 +35,7 @@ function readOptions() {
 }
 
 function projects() {
-  const examples = readdirSync(join(ROOT, "examples"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  return [join(ROOT, "crates/sungari/demo"), ...examples.map(({ name }) => join(ROOT, "examples", name)).sort()];
+  return ["crates/sungari/demo", "examples/playhouse", "examples/saleroom"].map((project) => join(ROOT, project));
 }
 
 /**

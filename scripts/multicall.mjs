@@ -1,4 +1,4 @@
-// Prints the runtime code of the chain's Multicall3. A test checks that the chain has it.
+// Prints the runtime code of the chain's Multicall3. `make test` checks that the chain has it.
 // Usage: node scripts/multicall.mjs > crates/chain/standard/multicall.hex
 
 import { join } from "node:path";

@@ -21,7 +21,7 @@ impl Critic for Adapter {
         self.0.offer(function, trail, before);
     }
 
-    fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> bool {
+    fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String> {
         self.0.work(stage, tally)
     }
 }

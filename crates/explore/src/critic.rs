@@ -7,7 +7,7 @@ use sungari_model::{Action, Episode, Observation, Trail};
 use sungari_stage::{Checkpoint, Stage};
 
 use crate::Search;
-use crate::explorer::{Explorer, Flow, Waypoint, cost};
+use crate::explorer::{Explorer, Flow, Waypoint};
 
 /// Looks for bugs in what the explorer reaches. All workers share one.
 pub trait Critic: Send + Sync {
@@ -15,8 +15,8 @@ pub trait Critic: Send + Sync {
     fn watch(&self, observation: &Observation, stage: &mut Stage, trail: &dyn Fn() -> Trail);
     /// A recipe's transaction, the trail's last episode, has succeeded for the first time since `before`.
     fn offer(&self, function: String, trail: Trail, before: Checkpoint);
-    /// Does one unit of work, and returns false if there was none. It stops as soon as `tally` returns false.
-    fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> bool;
+    /// Does one unit of work, if there is any, and says what that was. It stops as soon as `tally` returns false.
+    fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String>;
 }
 
 impl Search {
@@ -79,12 +79,13 @@ impl Explorer<'_> {
         }
     }
 
-    /// Lets the critic work for about this cost, and returns whether it had anything to do.
+    /// Lets the critic work for about as long as this many clicks take, and returns whether it had anything to do.
     pub fn hand_over(&mut self, budget: u64) -> Flow<bool> {
         let search = self.search;
         let Some(critic) = &search.settings.critic else { return Ok(false) };
-        let (mut count, mut spent) = (0, 0);
-        while spent < budget && self.check_budget().is_ok() {
+        let (mut count, start) = (0, self.meter.spent());
+        while self.meter.spent() - start < budget && self.check_budget().is_ok() {
+            let before = count;
             let mut tally = |observation: &Observation| {
                 let mut ledger = search.ledger.lock();
                 let has_room = |ledger: &crate::ledger::Ledger| {
@@ -92,16 +93,15 @@ impl Explorer<'_> {
                 };
                 ledger.stats.actions += u64::from(has_room(&ledger));
                 ledger.record(observation);
-                (count, spent) = (count + 1, spent + cost(observation));
+                self.meter.count(observation);
+                count += 1;
                 has_room(&ledger) && !(search.settings.should_stop)()
             };
-            if !critic.work(self.stage, &mut tally) {
-                break;
-            }
+            let Some(done) = critic.work(self.stage, &mut tally) else { break };
+            self.log(|| format!("the oracles {done}, in {} actions", count - before));
         }
         if count > 0 {
-            self.log(|| format!("the oracles took {count} actions"));
-            self.lent_cost += spent;
+            self.meter.lent += self.meter.spent() - start;
             self.is_displaced = true;
         }
         self.check_budget().map(|()| count > 0)

@@ -11,6 +11,7 @@ use sungari_planner::is_approval;
 use sungari_stage::{Checkpoint, Screen, Stage};
 
 use crate::Search;
+use crate::meter::Meter;
 use crate::page::{Form, Key, Rows};
 use crate::survey::Lead;
 
@@ -51,9 +52,7 @@ pub struct Explorer<'a> {
     pub is_signature_fresh: bool,
     /// Whether a transaction has been rejected since the page was loaded.
     pub was_rejected: bool,
-    /// What this worker has spent for itself, and for the critic. See [`cost`].
-    pub own_cost: u64,
-    pub lent_cost: u64,
+    pub meter: Meter,
     /// Whether the critic has left the stage somewhere else than `here`.
     pub is_displaced: bool,
     /// Whether it is looking for a link in other views than its own.
@@ -73,11 +72,6 @@ pub struct Waypoint {
     pub checkpoint: Checkpoint,
     /// Whether it brought new coverage.
     pub is_notable: bool,
-}
-
-/// About how many clicks an action is worth. Budgets are counts and not seconds, so that a seed repeats.
-pub fn cost(observation: &Observation) -> u64 {
-    if observation.is_load { 8 } else { 1 }
 }
 
 /// The screen of a trial run, which leaves the chain as it is.
@@ -112,8 +106,7 @@ impl<'a> Explorer<'a> {
             suggested: Vec::new(),
             is_signature_fresh: false,
             was_rejected: false,
-            own_cost: 0,
-            lent_cost: 0,
+            meter: Meter::new(search.settings.max_actions.is_some()),
             is_displaced: false,
             is_on_detour: false,
             is_fresh: true,
@@ -273,7 +266,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn record(&mut self, observation: &Observation, episode: Option<&Episode>) -> bool {
-        self.own_cost += cost(observation);
+        self.meter.count(observation);
         self.show_critic(observation, episode);
         for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Call) {
             self.log(|| format!("  {:?} {}", execution.purpose, self.describe(&execution.trace)));

@@ -5,6 +5,7 @@ mod explain;
 mod explorer;
 mod guided;
 mod ledger;
+mod meter;
 mod page;
 mod paper;
 mod random;

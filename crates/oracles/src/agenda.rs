@@ -167,6 +167,8 @@ impl Agenda {
             return None;
         }
         let repeats = self.subjects[..position].iter().filter(|other| other.function == subject.function).count();
+        // An approval mostly shares its field and its code with the transaction that it is for.
+        let repeats = repeats + 2 * usize::from(subject.function.ends_with(".approve"));
         let has_field = subject.steps.iter().any(|action| matches!(action, Action::Fill { .. }));
         let plainness = match probe {
             _ if has_field => 0,

@@ -133,7 +133,9 @@ impl<'a> Lab<'a> {
         if let blocks @ BLOCKS_OF_SLACK.. = episode.block_number.saturating_sub(self.stage.state().block_number()) {
             self.act(&Action::Mine { blocks })?;
         }
-        self.act(&start_page())?;
+        if !self.stage.has_just_opened() {
+            self.act(&start_page())?;
+        }
         self.play(reentry).map(drop)
     }
 

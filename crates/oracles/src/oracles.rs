@@ -55,27 +55,33 @@ impl Oracles {
         }
     }
 
-    /// Does one confirmation, shrinking or probe, and returns false if there was none to do. `tally` hears of each
+    /// Does one confirmation, shrinking or probe, if there is any to do, and says what that was. `tally` hears of each
     /// action, and returns false when the budget is spent.
-    pub fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> bool {
-        let Some(job) = self.agenda.lock().next() else { return false };
+    pub fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String> {
+        let job = self.agenda.lock().next()?;
         stage.set_trusted(!matches!(job, Job::Probe(..)));
         let mut lab = Lab::new(&self.judge, stage, tally);
         // A job that was cut short has nothing to say, and the search will meet a broken browser by itself.
-        match job {
-            Job::Probe(subject, probe) => drop(self.probe(&mut lab, &subject, probe)),
+        let done = match job {
+            Job::Probe(subject, probe) => {
+                let ending = if self.probe(&mut lab, &subject, probe).is_ok() { "" } else { ", with no verdict" };
+                format!("probed {} ({probe:?}){ending}", subject.function)
+            }
             Job::Confirm(suspicion) => {
                 let finding = confirm::confirm(&mut lab, &suspicion).ok().flatten();
+                let verb = if finding.is_some() { "confirmed" } else { "could not confirm" };
                 self.agenda.lock().settle(&suspicion.key, finding);
+                format!("{verb} a {}", suspicion.key.kind.name())
             }
             Job::Shrink(finding) => {
                 if let Ok(Some(smaller)) = shrink::shrink(&mut lab, &finding) {
                     self.agenda.lock().improve(&finding.id, smaller);
                 }
+                format!("shrank a {}", finding.kind.name())
             }
-        }
+        };
         stage.set_trusted(false);
-        true
+        Some(done)
     }
 
     /// The gravest first.

@@ -185,6 +185,12 @@ impl Stage {
         &self.page
     }
 
+    /// Whether the last thing that happened was a load of the app's start page.
+    pub fn has_just_opened(&self) -> bool {
+        let is_load = matches!(self.history.last(), Some(Action::Reload | Action::Open { .. }));
+        is_load && self.is_alive() && self.page.url == self.start.url.as_str()
+    }
+
     pub fn is_alive(&self) -> bool {
         self.tab.is_some()
     }

@@ -20,7 +20,7 @@ const SHORT_SEARCH: u64 = 2500;
 const MIDDLE_SEARCH: u64 = 10_000;
 const LONG_SEARCH: u64 = 40_000;
 /// What a worker spends for itself, in clicks, before the oracles get as much as it does.
-const HEAD_START: u64 = 700;
+const HEAD_START: u64 = 500;
 /// What the oracles get each time that there is no plan. It grows while the search covers nothing new, and so does
 /// the planner's long search.
 const CRITIC_TURN: u64 = 200;
@@ -83,15 +83,17 @@ impl Explorer<'_> {
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
             let edges = search.ledger.lock().coverage.edges.len();
             let round = self.plan_and_prove(&mut guide, calls)?;
-            let owed = self.own_cost.saturating_sub(HEAD_START + self.lent_cost);
+            self.hand_over(self.meter.owed(HEAD_START))?;
             refusals = match round {
                 Round::Advanced => 0,
                 _ => refusals + usize::from(round == Round::Refused),
             };
             calls = match round {
                 Round::Advanced => SHORT_SEARCH,
-                Round::Missed => self.hand_over(owed).map(|_| MIDDLE_SEARCH)?,
-                Round::Refused if self.own_cost < HEAD_START / 2 || !refusals.is_multiple_of(REFUSALS) => MIDDLE_SEARCH,
+                Round::Missed => MIDDLE_SEARCH,
+                Round::Refused if self.meter.spent() < HEAD_START || !refusals.is_multiple_of(REFUSALS) => {
+                    MIDDLE_SEARCH
+                }
                 Round::Idle if calls < LONG_SEARCH => LONG_SEARCH,
                 Round::Refused | Round::Idle => {
                     barren += usize::from(!self.hand_over(turn)? && round == Round::Idle);

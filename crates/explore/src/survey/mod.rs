@@ -65,9 +65,9 @@ impl Explorer<'_> {
 
     /// Tries each control that is new, on the page and in all that it leads to.
     pub fn survey(&mut self) -> Flow {
-        let end = self.own_cost + LONGEST_SURVEY;
+        let end = self.meter.counted + LONGEST_SURVEY;
         for _ in 0..LONGEST_SURVEY {
-            if self.own_cost >= end {
+            if self.meter.counted >= end {
                 break;
             }
             self.notice();

@@ -1,5 +1,6 @@
 //! JSON-RPC exchanges with the node, through its public API.
 
+mod batches;
 mod cheats;
 mod circumstances;
 mod fates;

@@ -102,7 +102,11 @@ impl<'a, 'lab> Experiment<'a, 'lab> {
     /// Takes the lab's state as the base, and plays the steps unchanged.
     pub fn baseline(lab: &mut Lab, steps: &[Action]) -> Outcome<Baseline> {
         let (scenario, base, steps) = (lab.history(), lab.checkpoint()?, Steps::new(steps));
-        let ok = Twin::play(lab, &base, steps.lead, &steps.decided([]), "success-twin")?;
+        // Loads are most of what a probe costs.
+        if !lab.stage.has_just_opened() {
+            lab.restore(&base)?;
+        }
+        let ok = Twin::play_here(lab, steps.lead, &steps.decided([]), "success-twin")?;
         let last = ok.executions.iter().rfind(|execution| calls::is_sent(execution));
         let trace = last.filter(|execution| calls::is_mined(execution)).ok_or(Halt::Void)?.trace.clone();
         Ok(Baseline { scenario, base, ok: Arc::new(ok), trace, pending: None, reloaded: None })

@@ -25,6 +25,10 @@ impl Twin {
     /// `name` is for the screenshot.
     pub fn play(lab: &mut Lab, base: &Checkpoint, lead: &[Action], trigger: &[Action], name: &str) -> Outcome<Self> {
         lab.restore(base)?;
+        Self::play_here(lab, lead, trigger, name)
+    }
+
+    pub fn play_here(lab: &mut Lab, lead: &[Action], trigger: &[Action], name: &str) -> Outcome<Self> {
         let before = lab.play(lead)?.page;
         let mut twin =
             Self { after: before.clone(), before, said: Lines::new(), executions: Vec::new(), history: Vec::new() };

@@ -36,9 +36,10 @@ fn reads_a_file_saved_on_windows() {
     "#;
     let config = load(&format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert_eq!(config.artifacts, [PathBuf::from("build/contracts")]);
-    assert_eq!(config.app.source, Source::Dir("./web/dist".into()));
-    assert_eq!(config.app.url.as_str(), "http://localhost:3000/game.html");
-    assert_eq!((config.chain.id, config.chain.hardfork, config.search.accounts), (137, Hardfork::Cancun, 5));
+    let app = config.app.unwrap();
+    assert_eq!(app.source, Source::Dir("./web/dist".into()));
+    assert_eq!(app.url.as_str(), "http://localhost:3000/game.html");
+    assert_eq!((config.chain.id, config.chain.hardfork, config.search.accounts), (Some(137), Hardfork::Cancun, 5));
     assert_eq!(config.network.allow, ["cdn.invalid"]);
     assert_eq!(config.search.values, ["gold", "42"]);
     assert_eq!(config.search.first[1], FirstStep::Fill { field: "PIN".into(), text: "1234".into() });
@@ -95,8 +96,7 @@ fn a_bad_value_gets_its_line_and_a_cure() {
 fn shows_what_to_write_when_there_is_no_app() {
     let message = Config::load(tempfile::tempdir().unwrap().path()).unwrap_err().to_string();
     assert!(message.contains("[app]") && message.contains("[[setup]]"), "{message}");
-    assert_fails("", &["[app]", "dir = "]);
-    assert_fails("[app]", &["dir = "]);
+    assert_eq!(load("").app.unwrap().source, Source::Dir("dist".into()));
     assert_fails("[app]\ncommand = 'a'", &["needs the `url`"]);
     assert_fails("[app]\ncommand = 'a'\ndir = 'b'", &["both"]);
 }
@@ -105,7 +105,7 @@ fn shows_what_to_write_when_there_is_no_app() {
 fn a_remote_app_must_be_allowed_by_name() {
     let app = "[app]\nurl = 'https://app.invalid:8443'\n";
     assert_fails(app, &["allow = [\"app.invalid\"]"]);
-    assert_eq!(load(&format!("{app}[network]\nallow = 'app.invalid'")).app.source, Source::Running);
+    assert_eq!(load(&format!("{app}[network]\nallow = 'app.invalid'")).app.unwrap().source, Source::Running);
 }
 
 #[test]

@@ -2,4 +2,5 @@ mod commands;
 mod config;
 mod contracts;
 mod findings;
+mod recognition;
 mod support;

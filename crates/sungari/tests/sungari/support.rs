@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/demo");
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const LEDGER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ledger");
 
 /// The one condition of the ledger's contract.
@@ -54,6 +57,17 @@ impl Sandbox {
         sandbox
     }
 
+    /// A copy of a folder of the repository, which finds the repository's packages and programs.
+    pub fn copy_of(folder: &str) -> Self {
+        let sandbox = Self::empty();
+        let mut copy = Command::new("cp");
+        assert!(
+            copy.arg("-R").arg(format!("{ROOT}/{folder}/.")).arg(sandbox.path("project")).status().unwrap().success()
+        );
+        symlink(format!("{ROOT}/node_modules"), sandbox.path("node_modules")).unwrap();
+        sandbox
+    }
+
     /// Writes the ledger's `sungari.toml`. It ends inside `[app]`, and `more` follows.
     pub fn configure(&self, more: &str) {
         self.configure_app(&format!("dir = 'site'\n{more}"));
@@ -89,11 +103,12 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sungari"));
         command.args(arguments.split(' '));
         for flag in ["--seed", "--workers"] {
-            if !arguments.starts_with("replay") && !arguments.contains(flag) {
+            if ["run", "demo"].iter().any(|it| arguments.starts_with(it)) && !arguments.contains(flag) {
                 command.args([flag, "1"]);
             }
         }
         command.current_dir(self.path("project")).env("TMPDIR", self.path("tmp"));
+        command.env("XDG_CACHE_HOME", self.path("cache")).env("FOUNDRY_SOLC", format!("{ROOT}/bench/solc.mjs"));
         command
     }
 
@@ -167,8 +182,8 @@ impl Run {
     pub fn line_of(&self, text: &str) -> usize {
         let lcov = self.output("lcov.info");
         let file = lcov.lines().find_map(|line| line.strip_prefix("SF:")).unwrap();
-        let source =
-            [DEMO, LEDGER].iter().find_map(|root| fs::read_to_string(Path::new(root).join(file)).ok()).unwrap();
+        let roots = [self.out.parent().unwrap(), DEMO.as_ref(), LEDGER.as_ref()];
+        let source = roots.iter().find_map(|root| fs::read_to_string(root.join(file)).ok()).unwrap();
         let numbers: Vec<_> = (1..).zip(source.lines()).filter(|(_, line)| line.contains(text)).collect();
         assert_eq!(numbers.len(), 1, "{text:?} must be on one line of {file}");
         numbers[0].0
@@ -179,6 +194,57 @@ impl Run {
         let records = lcov.lines().filter(|line| line.starts_with(prefix));
         records.map(|record| !matches!(record.rsplit(',').next(), Some("0" | "-"))).collect()
     }
+}
+
+/// A process that is killed when this is dropped.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Waits for the first line of its output that holds a loopback address, and gives that as a URL.
+    pub fn serve(command: &mut Command) -> (Self, String) {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let running = Self(child);
+        let port = lines.find_map(|line| Some(line.split_once("127.0.0.1:")?.1.to_owned())).expect("it has ended");
+        std::thread::spawn(move || lines.count());
+        (running, format!("http://127.0.0.1:{port}"))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// The native program, since npm's wrapper would leave it running.
+pub fn anvil() -> Command {
+    let script = "import('./bench/foundry.mjs').then((it) => process.stdout.write(it.foundryProgram('anvil')))";
+    let found = Command::new("node").args(["-e", script]).current_dir(ROOT).output().unwrap();
+    let mut command = Command::new(String::from_utf8(found.stdout).unwrap());
+    command.args(["--host", "127.0.0.1", "--port", "0"]);
+    command
+}
+
+/// The whole answer to a JSON-RPC request.
+pub fn ask(url: &str, method: &str, params: Value) -> Value {
+    let (host, body) =
+        (&url["http://".len()..], json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+    let (mut stream, length) = (TcpStream::connect(host).unwrap(), body.to_string().len());
+    let head = format!("Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {length}");
+    stream.write_all(format!("POST / HTTP/1.0\r\n{head}\r\n\r\n{body}").as_bytes()).unwrap();
+    serde_json::from_str(io::read_to_string(stream).unwrap().split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+/// Every file below a folder, with its content.
+pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let below = |path: PathBuf| match fs::read(&path) {
+        Ok(bytes) => [(path, bytes)].into(),
+        Err(_) => files_in(&path),
+    };
+    paths.flat_map(below).collect()
 }
 
 pub fn names_in(folder: &Path) -> Vec<String> {
