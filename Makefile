@@ -12,7 +12,7 @@ PACKAGES := node_modules/.package-lock.json
 demo: browser
 	cargo run --release -p sungari -- demo || [ $$? -eq 1 ]
 
-test: browser fixtures fixtures/truffle/$(PACKAGES)
+test: browser fixtures fixtures/truffle/$(PACKAGES) fixtures/clients/.build-stamp
 	node scripts/compile.mjs --check crates/sungari/demo
 	node scripts/multicall.mjs | cmp - crates/chain/standard/multicall.hex
 	cargo test --workspace
@@ -44,3 +44,9 @@ $(PACKAGES): package-lock.json | node
 
 fixtures/%/$(PACKAGES): fixtures/%/package-lock.json | node
 	npm ci --ignore-scripts --no-audit --no-fund --prefix fixtures/$*
+
+CLIENT_SOURCES := $(filter-out fixtures/clients/node_modules/% %/dist,$(wildcard fixtures/clients/*/*))
+
+fixtures/clients/.build-stamp: fixtures/clients/build.mjs $(CLIENT_SOURCES) fixtures/clients/$(PACKAGES) | fixtures
+	node fixtures/clients/build.mjs
+	@touch $@

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::bytecode::Bytecode;
 use crate::source::Sources;
+use crate::storage::Layout;
 
 /// One compiled contract, library or interface.
 #[derive(Debug)]
@@ -19,6 +20,7 @@ pub struct Contract {
     pub addresses: BTreeMap<u64, Address>,
     pub(crate) creation: Bytecode,
     pub(crate) runtime: Bytecode,
+    pub(crate) layout: Layout,
     pub(crate) sources: Arc<Sources>,
     /// Whether an artifact file holds this contract alone.
     pub(crate) has_own_file: bool,

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::bytecode::Bytecode;
+use crate::storage::Layout;
 
 /// A file of any of the formats. The fields that it has tell which.
 #[derive(Default, Deserialize)]
@@ -41,6 +42,8 @@ pub struct Document<'a> {
     pub deployed_bytecode: Option<Code>,
     #[serde(borrow)]
     pub metadata: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub storage_layout: Option<&'a RawValue>,
 
     // What Truffle adds to that.
     pub source_map: Option<String>,
@@ -91,6 +94,8 @@ pub struct OutputContract<'a> {
     #[serde(borrow)]
     pub abi: Option<Vec<&'a RawValue>>,
     pub evm: Evm,
+    #[serde(borrow, rename = "storageLayout")]
+    pub storage_layout: Option<&'a RawValue>,
     #[serde(borrow)]
     pub metadata: Option<&'a RawValue>,
 }
@@ -172,4 +177,9 @@ impl Metadata {
 /// Leaves out the entries that are not standard ABI, such as a library function that takes a storage pointer.
 pub fn parse_abi(entries: &[&RawValue]) -> JsonAbi {
     entries.iter().filter_map(|entry| serde_json::from_str::<AbiItem>(entry.get()).ok()).collect()
+}
+
+/// Empty where there is none, or one of another compiler.
+pub fn parse_layout(raw: Option<&RawValue>) -> Layout {
+    raw.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }

@@ -8,6 +8,7 @@ mod load;
 mod map;
 mod opcode;
 mod source;
+mod storage;
 
 use std::path::{Path, PathBuf};
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use ignore::WalkBuilder;
 
-use crate::formats::{CodeObject, Document, Input, Metadata, Output, parse_abi};
+use crate::formats::{CodeObject, Document, Input, Metadata, Output, parse_abi, parse_layout};
 use crate::source::Sources;
 use crate::{Contract, Source};
 
@@ -141,6 +141,7 @@ impl Loader<'_> {
                     path: own_path(&path),
                     abi: parse_abi(&abi),
                     addresses: BTreeMap::new(),
+                    layout: parse_layout(contract.storage_layout),
                     creation: CodeObject::parse(contract.evm.bytecode)?,
                     runtime: CodeObject::parse(contract.evm.deployed_bytecode)?,
                     sources: sources.clone(),
@@ -205,6 +206,7 @@ fn single(document: Document, file: &Path) -> Result<Single> {
         runtime: CodeObject::parse(
             document.deployed_bytecode.map(|code| code.with_source_map(document.deployed_source_map)),
         )?,
+        layout: parse_layout(document.storage_layout),
         sources: Arc::default(),
         has_own_file: true,
     };

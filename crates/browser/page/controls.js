@@ -19,6 +19,8 @@ const controls = (() => {
     time: ["textbox", "time"],
     file: null,
   };
+  /** The dialogs of AppKit, ConnectKit, RainbowKit, Web3-Onboard and Web3Modal. */
+  const KITS = "w3m-modal, #__CONNECTKIT__, [aria-labelledby^=rk_], onboard-v2, #WEB3_CONNECT_MODAL_ID";
   /** @type {Record<string, string | undefined>} */
   const KINDS = { checkbox: "checkbox", switch: "checkbox", radio: "radio", slider: "slider" };
 
@@ -189,6 +191,7 @@ const controls = (() => {
 
   function describe() {
     const isCovered = coverTest();
+    const kits = [...document.querySelectorAll(KITS)];
     /** @type {Map<string, number>} */
     const counts = new Map();
     /** @type {Element[]} */
@@ -224,6 +227,7 @@ const controls = (() => {
         look: kind === "button" ? lookOf(element) : undefined,
         path,
         ...placeOf(element, groups),
+        isInKit: (kits.length > 0 && Boolean(closest(element, (other) => kits.includes(other)))) || undefined,
         ...(kind === "button" ? stepperOf(element) : undefined),
       };
       found.push({ element, face, control });

@@ -18,6 +18,7 @@ function start(boot) {
   /** @type {{ kind: string, message: string }[]} */
   const dialogs = [];
   let effect = "done";
+  let copied = "";
   /** @type {Set<string>} */
   const parameters = new Set();
 
@@ -46,7 +47,8 @@ function start(boot) {
     realm.open = () => null;
     realm.print = () => {};
     // Copying must not fail for want of a permission, nor touch the user's own clipboard.
-    wrap(realm.Clipboard?.prototype, "writeText", async () => {});
+    wrap(realm.Clipboard?.prototype, "writeText", async (_original, _self, [text]) => void (copied = String(text)));
+    wrap(realm.Clipboard?.prototype, "readText", async () => copied);
     // The browser would describe each logged object to Sungari, which is slow.
     for (const level of ["log", "info", "debug", "warn", "error", "table", "trace", "dir"])
       Reflect.set(realm.console, level, () => {});
@@ -77,6 +79,7 @@ function start(boot) {
       text: sight.look().lines,
       controls: controls.describe(),
       parameters: [...parameters],
+      copied: copied.slice(0, 2000).toWellFormed(),
       has_markup: sight.has(boot.markupTag),
     };
     const hadNews = transcript.lastNews() > -Infinity;

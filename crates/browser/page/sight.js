@@ -74,6 +74,8 @@ const sight = (() => {
       case "select":
       case "textarea":
       case "noscript":
+      case "nextjs-portal":
+      case "next-route-announcer":
         return [];
       default:
         return shadowOf(element)?.childNodes ?? null;

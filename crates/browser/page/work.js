@@ -130,7 +130,8 @@ const work = (() => {
     let isRendered = false;
     real.requestAnimationFrame(() => (isRendered = true));
     // The browser passes over a page whose wish for a frame it has not heard yet.
-    while (!isRendered && !endless.has("frame")) await bridge.ask("frame");
+    // After a few frames that were not drawn, it gives only one a second until it has drawn.
+    for (let tries = 0; !isRendered && !endless.has("frame"); tries++) await bridge.ask("frame", { draw: tries > 1 });
   }
 
   async function drain() {

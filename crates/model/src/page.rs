@@ -15,6 +15,9 @@ pub struct Page {
     pub controls: Vec<Control>,
     /// The names that the page has looked up in its URL's query.
     pub parameters: Vec<String>,
+    /// What the page last put on the clipboard.
+    #[serde(default)]
+    pub copied: String,
     /// Whether [`MARKUP`] has become an element.
     #[serde(default)]
     pub has_markup: bool,
@@ -87,6 +90,8 @@ pub struct Control {
     pub group: Option<u32>,
     /// Whether it stands in the page's own header, navigation or footer.
     pub is_in_margin: bool,
+    /// Whether it is in the dialog of a wallet kit, which is no part of the app.
+    pub is_in_kit: bool,
     /// -1 or 1 for the buttons on either side of a number that cannot be typed. That number is their `value`.
     pub steps: i8,
 }

@@ -41,6 +41,7 @@ pub fn in_full(account: &Account) -> String {
     add("Expected", &mut [one_line(&account.expected)].into_iter());
     add("Happened", &mut [one_line(&account.happened)].into_iter());
     add("Call", &mut account.call.iter().chain(&account.outcome).cloned());
+    add("Storage", &mut account.storage.iter().cloned());
     add("Where", &mut places(account).into_iter());
     add("Also in", &mut (!account.also_in.is_empty()).then(|| account.also_in.join(", ")).into_iter());
     add("Fix", &mut [account.fix.to_owned()].into_iter());

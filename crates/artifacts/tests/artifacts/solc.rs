@@ -44,7 +44,7 @@ impl Build {
         let sources: Value = sources.iter().map(|(path, text)| (*path, json!({ "content": text }))).collect();
         let mut settings = json!({
             "optimizer": { "enabled": !matches!(self, Self::Plain | Self::Old), "runs": 200 },
-            "outputSelection": { "*": { "*": ["abi", "metadata", "evm.bytecode", "evm.deployedBytecode"], "": ["ast"] } },
+            "outputSelection": { "*": { "*": ["abi", "metadata", "storageLayout", "evm.bytecode", "evm.deployedBytecode"], "": ["ast"] } },
         });
         if self == Self::ViaIr {
             settings["viaIR"] = true.into();

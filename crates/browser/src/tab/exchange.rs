@@ -211,7 +211,7 @@ impl<'a> Exchange<'a> {
                 Need::Arrivals => self.held.push(id),
                 Need::Frame => {
                     // A browser that renders unasked refuses this, and the page waits for its next frame.
-                    let frame = json!({ "noDisplayUpdates": true });
+                    let frame = json!({ "noDisplayUpdates": request["draw"] != true });
                     self.send_for(id, vec![("HeadlessExperimental.beginFrame", frame)])?;
                 }
                 // The browser holds a mouse move until its next frame or the next event, so all go out at once.

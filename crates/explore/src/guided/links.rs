@@ -51,11 +51,16 @@ impl Explorer<'_> {
     }
 }
 
-/// The app's own URLs that are written out in full, and carry something.
+/// The app's own URLs that are written out in full or copied, and carry something.
 fn shared_links(page: &Page) -> impl Iterator<Item = Url> {
     let origin = Url::parse(&page.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
     let fields = page.controls.iter().filter(|control| control.kind.is_field()).map(|control| &control.value);
-    let written = page.text.iter().chain(fields).filter_map(move |text| text[text.find(&origin)?..].split(' ').next());
+    let written = page
+        .text
+        .iter()
+        .chain(fields)
+        .chain([&page.copied])
+        .filter_map(move |text| text[text.find(&origin)?..].split(' ').next());
     let urls = written.filter(|text| *text != page.url).filter_map(|text| Url::parse(text).ok());
     urls.filter(|url| url.query().or(url.fragment()).is_some() || url.path().len() > 16)
 }

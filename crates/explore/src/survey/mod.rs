@@ -248,6 +248,8 @@ impl Explorer<'_> {
             let is_current = control.value == page.url || (control.target.role == "tab" && control.value == "true");
             if !is_trigger
                 || control.steps != 0
+                // Once the wallet is connected, a kit's dialog has at most a sign-in that the app needs.
+                || (control.is_in_kit && !control.label.to_lowercase().starts_with("sign") && !is_way_out(control))
                 || is_entry
                 || is_current
                 || menu_parts.contains(&control)

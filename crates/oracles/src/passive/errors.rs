@@ -11,8 +11,11 @@ const BLANK: &str = "blank page";
 const LONGEST_MESSAGE: usize = 100;
 /// Chromium reports these as errors, though nothing has thrown.
 const HARMLESS: [&str; 2] = ["ResizeObserver loop", "Script error"];
-/// How Chromium and the libraries say that a request failed, or that a script never came.
-const SIGNS_OF_BLOCKING: [&str; 9] = [
+/// How Chromium and the libraries say that a request failed, or that a script, a frame or a window never came.
+const SIGNS_OF_BLOCKING: [&str; 11] = [
+    // ConnectKit's default connector.
+    "aave account",
+    "pop up window",
     "fetch",
     "network",
     "websocket",

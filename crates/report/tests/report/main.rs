@@ -9,3 +9,4 @@ mod session;
 #[path = "../../../artifacts/tests/artifacts/solc.rs"]
 mod solc;
 mod stacks;
+mod storage;

@@ -120,7 +120,15 @@ Functions that no control calls
 
 Blocked hosts";
     assert!(summary.starts_with(start), "{summary}");
-    assert!(summary.ends_with("  l.test\n  and 2 more in report.json\n"), "{summary}");
+    let end = r#"  l.test
+  and 2 more in report.json
+  If the page needs them, add to sungari.toml:
+    [network]
+    allow = ["a.test", "b.test", "c.test", "d.test"]
+    # Or, with no network, from files of your own:
+    serve."https://a.test/lib/jquery.js" = "jquery.js"
+"#;
+    assert!(summary.ends_with(end), "{summary}");
 }
 
 #[test]

@@ -9,12 +9,12 @@ fn wagmi_connects_through_rainbowkit() {
 
 #[test]
 fn wagmi_connects_through_connectkit() {
-    assert_deposits("connectkit", 25);
+    assert_deposits("connectkit", 45);
 }
 
 #[test]
 fn wagmi_connects_through_appkit() {
-    assert_deposits("appkit", 105);
+    assert_deposits("appkit", 45);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn angular_sends_from_an_unlocked_account() {
 
 #[test]
 fn next_sends_after_a_sign_in_and_a_typed_signature() {
-    assert_deposits("next-siwe", 35);
+    assert_deposits("next-siwe", 25);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod back_ends;
 mod boundaries;
+mod clients;
 mod demo;
 mod differential;
 mod failures;
