@@ -33,8 +33,8 @@ pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<No
     };
     node.impersonate(&chain.impersonate).context("`chain.impersonate` is too long")?;
     for balance in &chain.balances {
-        let accounts = if balance.accounts.is_empty() { node.accounts() } else { &balance.accounts };
-        for account in accounts.to_owned() {
+        let accounts = if balance.accounts.is_empty() { node.accounts().to_vec() } else { balance.accounts.clone() };
+        for account in accounts {
             node.set_token_balance(balance.token, account, balance.amount)
                 .with_context(|| format!("`chain.balances` cannot give the token {}", balance.token))?;
         }

@@ -154,7 +154,7 @@ impl Explorer<'_> {
             return Ok(None);
         }
         lists.insert(family(&last.control));
-        let through = |row| Some(form.in_row(steps.len(), row, &page).trigger).map(Step::Click);
+        let through = |row| [Step::Click(form.in_row(steps.len(), row, &page).trigger)];
         Ok(Some(
             rows.into_iter()
                 .take(MOST_HUNTED_ROWS)

@@ -131,8 +131,18 @@ impl<'a> Toolchain<'a> {
         let export = SCAFFOLD_EXPORTS.iter().find(|file| self.folder.has(file));
         let export = export.map(|file| format!(" && node {file}")).unwrap_or_default();
         let files = folders.flat_map(|folder| self.folder.files(&folder, &["sol"]));
-        let scripts = files.filter(|file| self.folder.text(file).contains("function run()"));
-        scripts.map(|file| Deployment::of(file, |file| format!("forge script {file} {FORGE_FLAGS}{export}"))).collect()
+        let deployment = |file: String| {
+            let text = self.folder.text(&file);
+            let names = |text| -> Vec<&str> {
+                let words: Vec<_> = Script::new(text).words().collect();
+                words.windows(2).filter(|pair| pair[0] == "contract").map(|pair| pair[1]).collect()
+            };
+            let own = *names(text.split_once("function run()")?.0).last()?;
+            // Forge does not choose among the contracts of a file.
+            let target = if names(&text).len() > 1 { format!(" --tc {own}") } else { String::new() };
+            Some(Deployment::of(file, |file| format!("forge script {file}{target} {FORGE_FLAGS}{export}")))
+        };
+        files.filter_map(deployment).collect()
     }
 
     fn hardhat_deploy(&self) -> Option<Deployment> {

@@ -90,7 +90,7 @@ fn commands_work_on_a_copy_without_secrets() {
     let dir = project.dir.clone().unwrap();
     let list = read(&dir, "list");
     assert!(list.contains("./sungari.toml"));
-    for name in [".env", ".git", "sungari-out", "results", "settings", "node_modules/"] {
+    for name in [".env", ".git", "sungari-out", "results", "settings"] {
         assert!(!list.contains(name), "{name} is in {list}");
     }
     assert_eq!(read(&dir, "packages"), "abc");

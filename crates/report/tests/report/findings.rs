@@ -50,6 +50,8 @@ fn a_finding_is_told_with_its_call_and_its_stack() {
   Happened  None.
   Call      Vault.pay(people: 0) from {STRANGER:#}
             panicked: division or modulo by zero (0x12)
+  Storage   Vault.till = 0xFABd…8b8e
+            Till.total = 12
   Where     src/Vault.sol:10 in Till.share  `return total / people; // @share`
             src/Vault.sol:61 in Vault.pay  `stock = till.share(people); // @pay`
   Also in   Vault.again()

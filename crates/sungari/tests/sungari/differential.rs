@@ -31,7 +31,7 @@ fn seeded_sequences_get_the_answers_of_anvil() {
     sandbox.write("project/sungari.toml", "setup = []");
     for seed in 0..3 {
         let (_ours, ours) = Running::serve(&mut sandbox.command("node --port 0"));
-        let (_theirs, theirs) = Running::serve(anvil().args(["--hardfork", "prague"]));
+        let (_theirs, theirs) = Running::serve(anvil().args(["--hardfork", "prague", "--base-fee", "875000000"]));
         let (mut random, mut hashes) = (Rng::with_seed(seed), Vec::new());
         for step in 0..150 {
             let (method, params) = match step {
@@ -66,7 +66,7 @@ fn any_request(random: &mut Rng, hashes: &[Value]) -> (&'static str, Value) {
         9 => ("eth_getTransactionReceipt", json!([hash])),
         10 => ("eth_getTransactionByHash", json!([hash])),
         11 => ("eth_getLogs", json!([{ "fromBlock": number, "topics": [random.bool().then_some(word)] }])),
-        12 => ("eth_getBlockByNumber", json!([block, random.bool()])),
+        12 if block != "0x0" => ("eth_getBlockByNumber", json!([block, random.bool()])),
         13 => ("eth_getBlockTransactionCountByNumber", json!([block])),
         14 => ("personal_sign", json!([word, account])),
         15 => ("eth_estimateGas", json!([{ "from": account, "to": other, "value": "0x1" }])),

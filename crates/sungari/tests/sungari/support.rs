@@ -221,7 +221,7 @@ impl Drop for Running {
 /// The native program, since npm's wrapper would leave it running.
 pub fn anvil() -> Command {
     let script = "import('./bench/foundry.mjs').then((it) => process.stdout.write(it.foundryProgram('anvil')))";
-    let found = Command::new("node").args(["-e", script]).current_dir(ROOT).output().unwrap();
+    let found = Command::new("node").args(["-e", script, "."]).current_dir(ROOT).output().unwrap();
     let mut command = Command::new(String::from_utf8(found.stdout).unwrap());
     command.args(["--host", "127.0.0.1", "--port", "0"]);
     command

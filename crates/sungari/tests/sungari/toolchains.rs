@@ -79,10 +79,12 @@ fn hardhat_deploy_deploys() {
 fn truffle_migrates_and_links_a_library() {
     let sandbox = Sandbox::empty();
     symlink(format!("{ROOT}/fixtures/truffle/node_modules"), sandbox.path("project/node_modules")).unwrap();
-    let config =
-        "module.exports = { networks: { development: { host: 'node.invalid', port: 7545, network_id: 5777 } } };";
-    sandbox.write("project/truffle-config.js", config);
-    let source = "pragma solidity ^0.5.0;
+    let config = json!({
+        "networks": { "development": { "host": "node.invalid", "port": 7545, "network_id": 5777 } },
+        "compilers": { "solc": { "version": format!("{ROOT}/node_modules/solc/soljson.js") } },
+    });
+    sandbox.write("project/truffle-config.js", &format!("module.exports = {config};"));
+    let source = "pragma solidity ^0.8.0;
         library Sums { function twice(uint a) public pure returns (uint) { return 2 * a; } }
         contract Counter { uint public count = Sums.twice(21); }";
     sandbox.write("project/contracts/Counter.sol", source);
