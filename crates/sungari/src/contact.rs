@@ -44,7 +44,7 @@ pub fn check(outcome: &Outcome, origin: &State, limit: &Limit) -> Result<()> {
         bail!(cause);
     }
     let deployed = list(origin.contracts());
-    let cause = if deployed.is_empty() && results.empty_addresses.is_empty() && blocked.scripts.is_empty() {
+    let cause = if deployed.is_empty() && blocked.scripts.is_empty() {
         "The set-up deployed no contract. Add a [[setup]] step that does.".to_owned()
     } else if !results.empty_addresses.is_empty() {
         format!(

@@ -57,7 +57,7 @@ fn assert_deposits(page: &str, actions: u32) {
 
 /// The page is run where it is, beside its packages. Only the output goes to the sandbox.
 fn run(sandbox: &Sandbox, page: &str, actions: u32) -> Run {
-    let mut command = sandbox.command(&format!("run --max-actions {actions} --verbose --out"));
-    command.arg(sandbox.path("project/sungari-out")).arg(format!("{ROOT}/fixtures/clients/{page}"));
+    let mut command = sandbox.command(&format!("run --max-actions {actions} --verbose"));
+    command.arg("--out").arg(sandbox.path("project/sungari-out")).arg(format!("{ROOT}/fixtures/clients/{page}"));
     sandbox.run_command(&mut command)
 }

@@ -41,7 +41,7 @@ fn a_set_up_command_fails() {
     sandbox.configure("[[setup]]\ncommand = 'echo out of $((6 * 7)) gas; exit 3'");
     sandbox.run(RUN).assert_failed(&["sungari.toml:", "set-up step 2", "out of 42 gas", "$SUNGARI_RPC_URL"]);
     sandbox.configure("[[setup]]\ncommand = 'no-such-deployer'");
-    sandbox.run(RUN).assert_failed(&["no-such-deployer", "Install the missing program"]);
+    sandbox.run(RUN).assert_failed(&["no-such-deployer", "put the missing program on PATH"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn the_page_calls_another_address() {
 #[test]
 fn the_page_needs_a_blocked_host() {
     let sandbox = Sandbox::ledger(r#"<script src="https://cdn.example.invalid/app.js"></script>"#);
-    sandbox.run(RUN).assert_failed(&[NO_CONTACT, "cdn.example.invalid", "network.allow"]);
+    sandbox.run(RUN).assert_failed(&[NO_CONTACT, r#"allow = ["cdn.example.invalid"]"#, "serve."]);
 }
 
 #[test]
