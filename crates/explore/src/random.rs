@@ -16,6 +16,8 @@ impl Explorer<'_> {
             let breadth = self.search.ledger.lock().breadth();
             self.enter()?;
             self.search.ledger.lock().entry = self.stage.scenario().actions;
+            // The ways by which the oracles confirm a finding start here.
+            self.mark_waypoint(None, None, true);
             for _ in 0..EPISODE {
                 self.act_at_random()?;
             }

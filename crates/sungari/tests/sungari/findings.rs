@@ -247,3 +247,10 @@ fn assert_points_at(place: &Value, file: &str, code: &str) {
 fn assert_has(value: &Value, part: &str) {
     assert!(value.to_string().contains(part), "{part:?} is not in {value}");
 }
+
+#[test]
+fn random_confirms_what_shows_after_a_transaction() {
+    let sandbox = Sandbox::ledger(r#"<button onclick="deposit(1).then(() => missing())">Deposit</button>"#);
+    let findings = sandbox.run("run --strategy random --max-actions 480").finished().findings();
+    assert!(findings.iter().any(|finding| finding["kind"] == "page-error"), "{findings:?}");
+}
