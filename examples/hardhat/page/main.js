@@ -12,9 +12,9 @@ async function send(name, ...values) {
   controls.disabled = true;
   status.textContent = "Waiting…";
   try {
-    const signer = await new BrowserProvider(window.ethereum, 31337).getSigner();
+    const signer = await new BrowserProvider(window.ethereum).getSigner();
     const call = await new Contract(addresses["Poll#Poll"], abi)[name].populateTransaction(...values);
-    await (await signer.sendTransaction(call)).wait();
+    await (await signer.sendTransaction({ ...call, chainId: 31337 })).wait();
     status.textContent = "Done.";
   } catch (error) {
     status.textContent = error.reason === "repriced" ? "Done." : (error.shortMessage ?? error.message);

@@ -168,7 +168,10 @@ impl<'a> Toolchain<'a> {
     }
 
     fn hardhat_scripts(&self) -> Vec<Deployment> {
-        let scripts = self.folder.files("scripts", &JAVASCRIPT).into_iter();
+        // They lie beside the contracts, wherever those are.
+        let sources = Script::new(&self.config).get("paths").get("sources").path().unwrap_or_default();
+        let beside = sources.trim_start_matches("./").rsplit_once('/').map(|(parent, _)| format!("{parent}/scripts"));
+        let scripts = beside.into_iter().chain(["scripts".into()]).flat_map(|it| self.folder.files(&it, &JAVASCRIPT));
         // Scaffold-ETH 2 has a `runHardhatDeployWithPK.ts`, which asks for a real key.
         let scripts =
             scripts.filter(|file| stem(file).trim_start_matches(|c: char| !c.is_alphabetic()).starts_with("deploy"));

@@ -63,3 +63,10 @@ fn a_script_of_package_json_never_deploys() {
     let recognised = recognise(&[("hardhat.config.js", ""), ("package.json", manifest), ("index.html", "")]);
     assert_has(&recognised, &["command = \"hardhat compile\""]);
 }
+
+#[test]
+fn a_hardhat_script_is_found_beside_contracts_that_were_moved() {
+    let config = "module.exports = { paths: { sources: './chain/contracts' } };";
+    let recognised = recognise(&[("hardhat.config.js", config), ("chain/scripts/deploy.js", ""), ("index.html", "")]);
+    assert_has(&recognised, &["hardhat run chain/scripts/deploy.js"]);
+}
