@@ -94,7 +94,12 @@ impl Experiment<'_, '_> {
         }))
     }
 
+    /// A page may keep the account that it had when it loaded, or the one that first used it.
     pub(super) fn other_account(&mut self) -> Outcome<Option<Symptom>> {
+        self.after_stranger(false)?.map_or_else(|| self.after_stranger(true), |symptom| Ok(Some(symptom)))
+    }
+
+    fn after_stranger(&mut self, has_tried: bool) -> Outcome<Option<Symptom>> {
         let (earlier, accounts) = (self.stranger()?, &self.lab.judge.settings.accounts);
         let own = self.baseline.trace.clone();
         let Some(account) = accounts.iter().position(|account| *account == own.call.from) else { return Ok(None) };
@@ -105,6 +110,12 @@ impl Experiment<'_, '_> {
         for action in self.entry.iter().filter(|action| action.target().is_some()) {
             if self.lab.can(action) {
                 self.lab.act(action)?;
+            }
+        }
+        if has_tried {
+            let trigger = self.steps.decided([Fate::Rejected]);
+            if self.lab.play(self.steps.lead.iter().chain(&trigger))?.executions.iter().any(calls::is_mined) {
+                return Ok(None);
             }
         }
         self.lab.play(&[Action::SwitchAccount { account }, wait(SHORT_WAIT)])?;
@@ -119,7 +130,8 @@ impl Experiment<'_, '_> {
             let call = &execution.trace.call;
             let what = match call.from == address {
                 true => "sends it",
-                false if !is_shown && has_in_place_of_sender(call, &own.call, address) => "it names",
+                // A draft that the earlier account left may name it.
+                false if !has_tried && !is_shown && has_in_place_of_sender(call, &own.call, address) => "it names",
                 false => return None,
             };
             let symptom = Symptom::new(

@@ -254,3 +254,18 @@ fn random_confirms_what_shows_after_a_transaction() {
     let findings = sandbox.run("run --strategy random --max-actions 480").finished().findings();
     assert!(findings.iter().any(|finding| finding["kind"] == "page-error"), "{findings:?}");
 }
+
+#[test]
+fn wrong_account_from_a_sender_that_is_kept_at_its_first_use() {
+    let sandbox = Sandbox::ledger(
+        r#"<button onclick="send()">Deposit</button><script>
+        let from;
+        async function send() {
+          from ??= (await ethereum.request({ method: "eth_requestAccounts" }))[0];
+          const call = { from, to: "0x5FbDB2315678afecb367f032d93F642f64180aa3", data: "0xb6b55f25" + "1".padStart(64, "0") };
+          await ethereum.request({ method: "eth_sendTransaction", params: [call] }).catch(() => {});
+        }</script>"#,
+    );
+    let findings = sandbox.run("run --max-actions 250").finished().findings();
+    assert!(findings.iter().any(|finding| finding["kind"] == "wrong-account"), "{findings:?}");
+}
