@@ -12,7 +12,7 @@ export default defineConfig(
   { ignores: ["scripts/**"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.cjs"], extends: [js.configs.recommended], languageOptions: { globals: globals.node } },
   { files: ["crates/project/src/**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
-  { files: ["scripts/**", "bench/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["scripts/**", "bench/**", "npm/**", "crates/export/support/**", "crates/*/tests/**"], languageOptions: { globals: globals.nodeBuiltin } },
   // The page scripts share one scope, and tsc checks their names across files.
   { files: ["crates/browser/page/**"], languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
 );

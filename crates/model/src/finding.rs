@@ -24,7 +24,10 @@ pub struct Finding {
     /// The call that it is about.
     pub trace: Option<Arc<Trace>>,
     pub error: Option<PageError>,
+    /// What was compared, such as the page after a rejection and after the twin that succeeded.
     pub screenshots: Vec<Screenshot>,
+    /// Empty if the run ended before it was filmed.
+    pub film: Vec<Still>,
 }
 
 /// An experiment that can be run again.
@@ -70,4 +73,25 @@ pub struct Screenshot {
     /// A word or two that can be part of a file name, such as `before` or `success-twin`.
     pub name: String,
     pub png: Vec<u8>,
+}
+
+/// The window just before one of a finding's steps, or after the last.
+#[derive(Clone, Debug)]
+pub struct Still {
+    /// A position in [`Finding::steps`], or None for the end.
+    pub step: Option<usize>,
+    pub jpeg: Vec<u8>,
+    /// Where the step's control is.
+    pub mark: Option<Area>,
+    /// The transactions that the step asked for, and whether the chain mined each.
+    pub calls: Vec<(Arc<Trace>, bool)>,
+}
+
+/// A part of the window, in fractions of its width and height.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Area {
+    pub left: f32,
+    pub top: f32,
+    pub width: f32,
+    pub height: f32,
 }

@@ -83,6 +83,7 @@ fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Fi
         trace: symptom.trace,
         error: symptom.error,
         screenshots: lab.screenshots.clone().unwrap_or_default(),
+        film: Vec::new(),
     }))
 }
 

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use sungari_model::Shard;
 
 /// Tests an Ethereum DApp by itself, through its real page.
 #[derive(Parser)]
@@ -31,6 +32,7 @@ pub enum Command {
     },
     /// Play a finding or a scenario from a fresh start, and exit with 1 if the finding still shows
     Replay(ReplayOptions),
+    Export(crate::export::Options),
     /// Write a sungari.toml with what is recognised in a project
     Init {
         /// The project's folder
@@ -80,6 +82,9 @@ pub struct Options {
     /// Browsers to run side by side [default: from the cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub workers: Option<u16>,
+    /// Be one of several runs, each on other ground, whose outputs `sungari merge` joins
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
     /// The folder for the outputs
     #[arg(long, value_name = "DIR", default_value = "sungari-out")]
     pub out: PathBuf,

@@ -4,6 +4,7 @@ mod arguments;
 mod codes;
 mod contact;
 mod demo;
+mod export;
 mod limit;
 mod node;
 mod progress;
@@ -45,6 +46,7 @@ fn execute(command: Command, started: Instant) -> Result<bool> {
         Command::Run { dir, options } => run::run(&dir, &options, started, || Ok(dir.clone())),
         Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started, || demo::keep(&options.out)),
         Command::Replay(options) => replay::replay(&options, started),
+        Command::Export(options) => export::export(&options, started).map(|()| false),
         Command::Init { dir } => {
             terminal::print(&sungari_project::init(&dir)?)?;
             terminal::say(&format!("Wrote {}", dir.join("sungari.toml").display()));

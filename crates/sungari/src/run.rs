@@ -44,8 +44,7 @@ pub fn run(
     let origin = project.node.chain().state();
 
     let oracles = Arc::new(settings::oracles(&config, &project, artifacts.clone()));
-    let mut campaign = settings::campaign(options, &config, &project, browser, &limit);
-    campaign.search.critic = Some(sungari_campaign::critic(oracles.clone()));
+    let campaign = settings::campaign(options, &config, &project, browser, &limit, &oracles);
     let (seed, strategy) = (campaign.search.seed, options.strategy.name());
     say(&format!("Exploring {} with strategy {strategy}, seed {seed}, workers {}", project.url, campaign.workers));
     let mut progress = Progress::new(origin, &artifacts, started, !options.verbose);

@@ -17,7 +17,14 @@ use crate::arguments::{Options, Strategy};
 use crate::limit::Limit;
 use crate::terminal::say;
 
-pub fn campaign(options: &Options, config: &Config, project: &Project, browser: PathBuf, limit: &Limit) -> Campaign {
+pub fn campaign(
+    options: &Options,
+    config: &Config,
+    project: &Project,
+    browser: PathBuf,
+    limit: &Limit,
+    oracles: &Arc<Oracles>,
+) -> Campaign {
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
     let search = explore::Settings {
         strategy: match options.strategy {
@@ -28,7 +35,7 @@ pub fn campaign(options: &Options, config: &Config, project: &Project, browser: 
         seed,
         accounts: project.node.accounts()[..config.search.accounts.max(config.chain.impersonate.len() + 1)].to_vec(),
         max_actions: options.max_actions,
-        critic: None,
+        critic: Some(sungari_campaign::critic(oracles.clone())),
         uses_whole_budget: options.time.is_some() || options.max_actions.is_some(),
         hints: hints(&config.search),
         should_stop: limit.should_stop(),

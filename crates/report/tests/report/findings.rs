@@ -28,6 +28,7 @@ pub fn finding(id: &str, kind: Kind) -> Finding {
         trace: None,
         error: None,
         screenshots: vec![Screenshot { name: "after".into(), png: vec![0x89, 0xff] }],
+        film: Vec::new(),
     }
 }
 

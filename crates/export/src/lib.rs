@@ -1,0 +1,1 @@
+//! Scenarios as tests that run without Sungari.
