@@ -94,5 +94,21 @@ const devices = (() => {
     return true;
   }
 
-  return { click, type, press };
+  /**
+   * Brings a control into view, and says where it is, in fractions of the window.
+   * @param {Target} target
+   */
+  function show(target) {
+    const face = controls.find(target)?.face;
+    if (!face) return null;
+    aim(face);
+    let { left, top, width, height } = face.getBoundingClientRect();
+    for (let inner = /** @type {Element} */ (face), frame; (frame = inner.ownerDocument.defaultView?.frameElement); inner = frame) {
+      left += frame.getBoundingClientRect().left;
+      top += frame.getBoundingClientRect().top;
+    }
+    return { left: left / innerWidth, top: top / innerHeight, width: width / innerWidth, height: height / innerHeight };
+  }
+
+  return { click, type, press, show };
 })();

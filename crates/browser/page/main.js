@@ -119,6 +119,7 @@ function start(boot) {
     evaluate,
     bringWeb3: wallet.bringWeb3,
     storage: memory.save,
+    show: devices.show,
     stay: departure.cancel,
     resume: () => settling.awaitArrivals().then(settle),
     /**

@@ -10,4 +10,4 @@ mod tab;
 
 pub use locate::{locate, locate_headed};
 pub use protocol::{Answer, Command, Route, Settled};
-pub use tab::{Host, Profile, Settings, Tab};
+pub use tab::{Format, Host, Profile, Settings, Tab};

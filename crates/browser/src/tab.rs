@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use sungari_model::{Area, Target};
 use url::Url;
 
 use self::exchange::Exchange;
@@ -56,6 +57,12 @@ pub trait Host {
     /// The wallet's state, and its events since the last call.
     fn wallet_news(&mut self) -> Value;
     fn new_document(&mut self);
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Png,
+    Jpeg,
 }
 
 /// What the browser remembers of the app across a reload.
@@ -144,23 +151,36 @@ impl Tab {
         })
     }
 
-    /// What the window shows, as a PNG.
-    pub fn screenshot(&mut self) -> Result<Vec<u8>> {
-        let png = json!({ "format": "png" });
+    /// What the window shows.
+    pub fn screenshot(&mut self, format: Format) -> Result<Vec<u8>> {
+        let picture = match format {
+            Format::Png => json!({ "format": "png" }),
+            Format::Jpeg => json!({ "format": "jpeg", "quality": 60 }),
+        };
+        let on_demand = json!({ "screenshot": picture });
         // Only a browser that renders on demand takes the first command, and it would never answer the second.
-        let data =
-            match self.connection.call("HeadlessExperimental.beginFrame", json!({ "screenshot": png }), ACTION_CAP) {
-                Ok(mut frame) => frame["screenshotData"].take(),
-                Err(_) => self.connection.call("Page.captureScreenshot", png, ACTION_CAP)?["data"].take(),
-            };
+        let data = match self.connection.call("HeadlessExperimental.beginFrame", on_demand, ACTION_CAP) {
+            Ok(mut frame) => frame["screenshotData"].take(),
+            Err(_) => self.connection.call("Page.captureScreenshot", picture, ACTION_CAP)?["data"].take(),
+        };
         Ok(BASE64_STANDARD.decode(data.as_str().context("the browser drew nothing")?)?)
     }
 
+    /// Scrolls a control into the window, and says where it is.
+    pub fn show(&mut self, target: &Target) -> Result<Option<Area>> {
+        Ok(serde_json::from_value(self.ask(&format!("show({})", json!(target)))?).unwrap_or_default())
+    }
+
     pub fn profile(&mut self) -> Result<Profile> {
-        let read = json!({ "expression": "__sungari.storage()", "returnByValue": true });
-        let storage = self.connection.call("Runtime.evaluate", read, ACTION_CAP)?["result"]["value"].take();
+        let storage = self.ask("storage()")?;
         let cookies = self.connection.call("Storage.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
         Ok(Profile { storage, cookies })
+    }
+
+    /// Calls a function of the page scripts that answers at once.
+    fn ask(&mut self, call: &str) -> Result<Value> {
+        let evaluation = json!({ "expression": format!("__sungari.{call}"), "returnByValue": true });
+        Ok(self.connection.call("Runtime.evaluate", evaluation, ACTION_CAP)?["result"]["value"].take())
     }
 
     fn load(&mut self, url: &Url, storage: Option<&Value>, host: &mut dyn Host) -> Result<Settled> {

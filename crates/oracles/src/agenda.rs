@@ -129,12 +129,12 @@ impl Agenda {
         }
     }
 
-    pub fn improve(&mut self, id: &str, smaller: Finding) {
+    pub fn improve(&mut self, better: Finding) {
         for record in &mut self.records {
             if let Status::Found { finding, .. } = &mut record.status
-                && finding.id == id
+                && finding.id == better.id
             {
-                **finding = smaller;
+                **finding = better;
                 return;
             }
         }

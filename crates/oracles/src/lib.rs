@@ -7,6 +7,7 @@
 mod agenda;
 mod calls;
 mod confirm;
+mod film;
 mod judge;
 mod lab;
 mod oracles;

@@ -7,6 +7,7 @@ use sungari_stage::{Checkpoint, Stage};
 
 use crate::agenda::{Agenda, Job};
 use crate::confirm::{self, Suspicion};
+use crate::film::film;
 use crate::judge::{Judge, Settings};
 use crate::lab::{Halt, Lab, Outcome, Way};
 use crate::probes::Experiment;
@@ -70,12 +71,13 @@ impl Oracles {
             Job::Confirm(suspicion) => {
                 let finding = confirm::confirm(&mut lab, &suspicion).ok().flatten();
                 let verb = if finding.is_some() { "confirmed" } else { "could not confirm" };
-                self.agenda.lock().settle(&suspicion.key, finding);
+                self.agenda.lock().settle(&suspicion.key, finding.clone());
+                finding.into_iter().for_each(|finding| self.keep_filmed(lab.stage, finding));
                 format!("{verb} a {}", suspicion.key.kind.name())
             }
             Job::Shrink(finding) => {
                 if let Ok(Some(smaller)) = shrink::shrink(&mut lab, &finding) {
-                    self.agenda.lock().improve(&finding.id, smaller);
+                    self.keep_filmed(lab.stage, Finding { id: finding.id, ..smaller });
                 }
                 format!("shrank a {}", finding.kind.name())
             }
@@ -115,6 +117,12 @@ impl Oracles {
             Ok(Some(finding)) => Ok(Some(finding)),
             _ if has_hung => bail!("the page hung or crashed before the scenario was over, so it proves nothing"),
             _ => Ok(None),
+        }
+    }
+
+    fn keep_filmed(&self, stage: &mut Stage, finding: Finding) {
+        if let Some(film) = film(stage, &finding.steps) {
+            self.agenda.lock().improve(Finding { film, ..finding });
         }
     }
 
