@@ -1,5 +1,6 @@
 //! From the blocks and edges that ran to the lines, branches and functions of the source.
 
+mod accesses;
 mod conditions;
 mod evidence;
 mod flow;

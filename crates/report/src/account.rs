@@ -1,13 +1,13 @@
 //! A finding with its call and its errors traced back to source, as `report.json` holds it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sungari_artifacts::{Artifacts, StackFrame};
-use sungari_model::{Finding, Kind, Severity};
+use sungari_model::{Area, Finding, Kind, Severity, Still};
 
 use crate::page_source::{self, PageSource};
 use crate::{RunCode, Site, finding_files};
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Account {
     pub id: String,
     pub kind: Kind,
@@ -18,18 +18,51 @@ pub struct Account {
     pub steps: Vec<String>,
     pub expected: String,
     pub happened: String,
-    pub fix: &'static str,
+    pub fix: String,
     pub also_in: Vec<String>,
     pub call: Option<String>,
     pub outcome: Option<String>,
     pub storage: Vec<String>,
-    pub stack: Vec<StackFrame>,
+    pub stack: Vec<Frame>,
     pub page_source: Option<PageSource>,
     pub screenshots: Vec<String>,
     pub silenced: Option<Silencing>,
+    #[serde(default)]
+    pub film: Vec<SavedStill>,
+    /// The command, quoted for a shell.
+    #[serde(default)]
+    pub replay: String,
+    /// Whether the baseline has it.
+    #[serde(default)]
+    pub known: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
+pub struct Frame {
+    pub path: String,
+    pub line: usize,
+    pub function: String,
+    pub text: String,
+    pub is_dependency: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedStill {
+    /// A position in `steps`, or None for the end.
+    pub step: Option<usize>,
+    pub picture: String,
+    pub mark: Option<Area>,
+    pub calls: Vec<SavedCall>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedCall {
+    pub call: String,
+    pub outcome: String,
+    pub mined: bool,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Silencing {
     pub reason: String,
 }
@@ -43,6 +76,23 @@ impl Account {
             steps.push("open the page".to_owned());
         }
         let in_folder = |name| format!("{}/{name}", finding_files::FOLDER);
+        let film = finding.film.iter().zip(finding_files::still_names(finding)).map(|(still, name)| {
+            let Still { step, mark, calls, .. } = still;
+            let calls = calls.iter().map(|(trace, mined)| SavedCall {
+                call: artifacts.describe_call(trace, &code),
+                outcome: artifacts.describe_outcome(&trace.outcome),
+                mined: *mined,
+            });
+            SavedStill { step: *step, picture: in_folder(name), mark: *mark, calls: calls.collect() }
+        });
+        let stack = trace.into_iter().flat_map(|trace| artifacts.stack(trace, &code));
+        let stack = stack.map(|StackFrame { path, line, function, text, is_dependency }| Frame {
+            path,
+            line,
+            function,
+            text,
+            is_dependency,
+        });
         Self {
             id: finding.id.clone(),
             kind: finding.kind,
@@ -52,15 +102,18 @@ impl Account {
             steps,
             expected: finding.expected.clone(),
             happened: finding.happened.clone(),
-            fix: finding.kind.usual_fix(),
+            fix: finding.kind.usual_fix().to_owned(),
             also_in: finding.also_in.clone(),
             call: trace.map(|trace| artifacts.describe_call(trace, &code)),
             outcome: trace.map(|trace| artifacts.describe_outcome(&trace.outcome)),
             storage: trace.map(|trace| artifacts.describe_storage(trace, &code)).unwrap_or_default(),
-            stack: trace.map(|trace| artifacts.stack(trace, &code)).unwrap_or_default(),
+            stack: stack.collect(),
             page_source: finding.error.as_ref().and_then(|error| page_source::of(error, &|url| site?(url))),
             screenshots: finding_files::screenshot_names(finding).into_iter().map(in_folder).collect(),
             silenced: None,
+            film: film.collect(),
+            replay: String::new(),
+            known: false,
         }
     }
 

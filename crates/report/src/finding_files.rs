@@ -73,6 +73,7 @@ pub fn write(out: &Path, findings: &[Finding]) -> Result<()> {
         let text = render(finding)?;
         let pictures = finding.screenshots.iter().map(|screenshot| &screenshot.png[..]);
         let pictures = screenshot_names(finding).into_iter().zip(pictures);
+        let pictures = pictures.chain(still_names(finding).zip(finding.film.iter().map(|still| &still.jpeg[..])));
         for (name, content) in pictures.chain([(file_name(&finding.id), text.as_bytes())]) {
             file::write(&folder.join(&name), content)?;
             stale.remove(&folder.join(name));
@@ -91,6 +92,11 @@ pub fn file_name(id: &str) -> String {
 pub fn screenshot_names(finding: &Finding) -> Vec<String> {
     let names = finding.screenshots.iter().zip(1..);
     names.map(|(screenshot, number)| plain(&format!("{}-{number}-{}", finding.id, screenshot.name)) + ".png").collect()
+}
+
+pub fn still_names(finding: &Finding) -> impl Iterator<Item = String> {
+    let step = |step: Option<usize>| step.map_or("end".to_owned(), |step| (step + 1).to_string());
+    finding.film.iter().map(move |still| format!("{}-step-{}.jpg", plain(&finding.id), step(still.step)))
 }
 
 fn plain(name: &str) -> String {

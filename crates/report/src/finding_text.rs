@@ -11,13 +11,10 @@ const MOST_CHARACTERS: usize = 400;
 const MOST_FRAMES: usize = 6;
 
 /// Errors and warnings in full, then a line for each of the rest, then the counts.
-pub fn list(accounts: &[Account], out: &Path, project: Option<&Path>) -> String {
-    let project = project.filter(|dir| *dir != Path::new("."));
-    let project = project.map(|dir| format!(" --project {}", shell_word(dir))).unwrap_or_default();
+pub fn list(accounts: &[Account]) -> String {
     let mut text = String::new();
     for account in accounts.iter().filter(|account| account.is_failure()) {
-        let command = format!("sungari replay {}{project}", shell_word(&out.join(&account.scenario)));
-        text += &format!("{}  {:<10}{}\n\n", in_full(account), "Replay", inert(&command));
+        text += &format!("{}  {:<10}{}\n\n", in_full(account), "Replay", inert(&account.replay));
     }
     let mut rest: Vec<&Account> = accounts.iter().filter(|account| !account.is_failure()).collect();
     rest.sort_by_key(|account| account.silenced.is_some());
@@ -44,7 +41,7 @@ pub fn in_full(account: &Account) -> String {
     add("Storage", &mut account.storage.iter().cloned());
     add("Where", &mut places(account).into_iter());
     add("Also in", &mut (!account.also_in.is_empty()).then(|| account.also_in.join(", ")).into_iter());
-    add("Fix", &mut [account.fix.to_owned()].into_iter());
+    add("Fix", &mut [account.fix.clone()].into_iter());
     text
 }
 
@@ -82,6 +79,12 @@ fn word(severity: Severity) -> &'static str {
 
 fn line(text: &str) -> String {
     inert(&shortened(text, MOST_CHARACTERS)) + "\n"
+}
+
+pub fn replay_command(scenario: &Path, project: Option<&str>) -> String {
+    let project = project.map(Path::new).filter(|dir| *dir != Path::new("."));
+    let project = project.map(|dir| format!(" --project {}", shell_word(dir))).unwrap_or_default();
+    format!("sungari replay {}{project}", shell_word(scenario))
 }
 
 /// As a POSIX shell reads it, and never as an option.

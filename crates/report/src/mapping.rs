@@ -6,7 +6,8 @@ use sungari_artifacts::{Artifacts, CodeMap, Measure, Place, jump_counters};
 use sungari_model::{CodeId, Coverage, Edge, Location};
 
 use crate::RunCode;
-use crate::tally::{Branch, Count, FileTally, Function, Tally, UnmappedCode};
+use crate::coverage::{FunctionHits, SavedCode};
+use crate::tally::{Branch, FileTally, Tally};
 
 pub struct Mapping {
     codes: BTreeMap<CodeId, MappedCode>,
@@ -38,7 +39,7 @@ impl Mapping {
         Self { codes: codes.iter().map(map).collect() }
     }
 
-    pub fn tally(&self, coverage: &Coverage) -> Tally {
+    pub fn tally(&self, coverage: &Coverage) -> Tally<'_> {
         let mut jumps_run: BTreeMap<CodeId, BTreeSet<u32>> = BTreeMap::new();
         for edge in coverage.edges.keys() {
             jumps_run.entry(edge.at.code).or_default().insert(edge.at.counter);
@@ -55,9 +56,14 @@ impl Mapping {
                     // Reading the code misses what only a computed jump leads to.
                     let mut all = jumps_run.remove(&code).unwrap_or_default();
                     all.extend(jumps);
-                    let edges = all.into_iter().map(|counter| Edge { at: Location { code, counter }, taken: true });
-                    let edges = Count::of(edges.flat_map(|edge| [edge, edge.opposite()]).map(|e| coverage.has(e)));
-                    tally.unmapped.push(UnmappedCode { code, contract: contract.clone(), edges });
+                    let went = |taken| {
+                        let has = |&counter: &u32| coverage.has(Edge { at: Location { code, counter }, taken });
+                        all.iter().copied().filter(has).collect()
+                    };
+                    let (code, contract) = (format!("{:016x}", code.0), contract.clone());
+                    let (taken, not_taken) = (went(true), went(false));
+                    let saved = SavedCode { code, contract, jumps: all, taken, not_taken, ..SavedCode::default() };
+                    tally.unmapped.push(SavedCode { edges: saved.count(), ..saved });
                 }
             }
         }
@@ -65,9 +71,9 @@ impl Mapping {
     }
 }
 
-fn add(tally: &mut Tally, measure: Measure) {
+fn add<'a>(tally: &mut Tally<'a>, measure: Measure<'a>) {
     for (place, name, hits) in measure.functions {
-        let new = || Function { name, line: place.line, hits: 0 };
+        let new = || FunctionHits { name, line: place.line, hits: 0 };
         file(tally, &place).functions.entry(place.span.start).or_insert_with(new).hits += hits;
     }
     for (place, hits) in measure.statements {
@@ -90,7 +96,8 @@ fn add(tally: &mut Tally, measure: Measure) {
     }
 }
 
-fn file<'a>(tally: &'a mut Tally, place: &Place) -> &'a mut FileTally {
-    let new = || FileTally { is_dependency: place.source.is_dependency(), ..FileTally::default() };
+fn file<'a, 'b>(tally: &'b mut Tally<'a>, place: &Place<'a>) -> &'b mut FileTally<'a> {
+    let source = place.source.text().unwrap_or_default();
+    let new = || FileTally { is_dependency: place.source.is_dependency(), source, ..FileTally::default() };
     tally.files.entry(place.source.path.clone()).or_insert_with(new)
 }

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use oxc_sourcemap::SourceMap;
 use percent_encoding::percent_decode_str;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sungari_model::PageError;
 use url::Url;
 
@@ -18,7 +18,7 @@ const MOST_CHARACTERS: usize = 160;
 
 type Read<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct PageSource {
     pub path: String,
     /// Counted from 1, as the column is.

@@ -5,7 +5,7 @@ use sungari_artifacts::Artifacts;
 use sungari_chain::State;
 use sungari_model::{Coverage, Stats};
 use sungari_project::Config;
-use sungari_report::BranchCounter;
+use sungari_report::{BranchCounter, Sample, Timeline};
 
 use crate::codes;
 use crate::terminal::say;
@@ -18,6 +18,9 @@ pub struct Progress<'a> {
     artifacts: &'a Artifacts,
     /// With the number of codes that it was made for, which grows when the page deploys a contract.
     counter: Option<(usize, BranchCounter)>,
+    /// The last count, with the number of edges that it was made for.
+    branches: Option<(usize, (usize, usize))>,
+    pub timeline: Timeline,
     bar: Option<ProgressBar>,
     started: Instant,
     last_line: Instant,
@@ -27,16 +30,26 @@ impl<'a> Progress<'a> {
     pub fn new(origin: &'a State, artifacts: &'a Artifacts, started: Instant, may_redraw: bool) -> Self {
         let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
         let bar = Some(ProgressBar::new_spinner().with_style(style)).filter(|bar| may_redraw && !bar.is_hidden());
-        Self { origin, artifacts, counter: None, bar, started, last_line: Instant::now() }
+        Self {
+            origin,
+            artifacts,
+            counter: None,
+            branches: None,
+            timeline: Timeline::default(),
+            bar,
+            started,
+            last_line: Instant::now(),
+        }
     }
 
     pub fn show(&mut self, Stats { actions, transactions }: Stats, coverage: &Coverage, findings: usize) {
+        let (covered, all) = self.count_branches(coverage);
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.timeline.record(Sample { seconds, branches: covered, def_use_pairs: coverage.def_use.len(), findings });
         if self.bar.is_none() && self.last_line.elapsed() < PLAIN_PERIOD {
             return;
         }
         self.last_line = Instant::now();
-        let (covered, all) = self.count_branches(coverage);
-        let seconds = self.started.elapsed().as_secs_f64();
         let rate = actions as f64 / seconds;
         let plural = if findings == 1 { "" } else { "s" };
         let line = format!(
@@ -53,11 +66,14 @@ impl<'a> Progress<'a> {
     }
 
     fn count_branches(&mut self, coverage: &Coverage) -> (usize, usize) {
+        if let Some((_, count)) = self.branches.filter(|(edges, _)| *edges == coverage.edges.len()) {
+            return count;
+        }
         let codes = codes::of_run(self.origin, coverage);
         self.counter.take_if(|(count, _)| *count != codes.len());
         let (_, counter) =
             self.counter.get_or_insert_with(|| (codes.len(), BranchCounter::new(&codes, self.artifacts)));
-        counter.count(coverage)
+        self.branches.insert((coverage.edges.len(), counter.count(coverage))).1
     }
 }
 

@@ -50,6 +50,7 @@ pub fn run(
     let mut progress = Progress::new(origin, &artifacts, started, !options.verbose);
     let outcome = campaign
         .run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, oracles.failures()));
+    let timeline = mem::take(&mut progress.timeline);
     drop(progress);
     // After a failed read, the chain has run on wrong values.
     project.node.check_upstream()?;
@@ -59,7 +60,17 @@ pub fn run(
     let Outcome { results, blocked, interruption, losses } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
     let (codes, seconds) = (codes::of_run(origin, &coverage), started.elapsed().as_secs_f64());
+    let project_dir = lasting_dir()?;
     let run = Run {
+        app: project_dir
+            .canonicalize()
+            .ok()
+            .and_then(|dir| Some(dir.file_name()?.to_string_lossy().into_owned()))
+            .unwrap_or_default(),
+        project: Some(project_dir),
+        out: options.out.clone(),
+        shard: options.shard,
+        timeline,
         seed,
         strategy,
         stats,
@@ -77,7 +88,7 @@ pub fn run(
     };
     let report = Report::new(run, &artifacts);
     report.write(&options.out)?;
-    print(&report.summary(&options.out, Some(&lasting_dir()?)))?;
+    print(&report.summary())?;
     say(&format!("Wrote {}", options.out.display()));
     if let Some(error) = interruption {
         return Err(error.context("the run ended early, and its outputs hold what it had found"));

@@ -187,10 +187,7 @@ fn counts_code_without_an_artifact_by_its_jumps() {
     let outputs = Outputs::of(&report);
     assert_eq!(outputs.lcov, "");
     assert_eq!(outputs.json["coverage"]["bytecode"][0]["edges"]["total"], total);
-    assert!(
-        total > 2 * 17
-            && report.summary("out".as_ref(), None).contains(&format!("{covered} of {total} branches in bytecode"))
-    );
+    assert!(total > 2 * 17 && report.summary().contains(&format!("{covered} of {total} branches in bytecode")));
 }
 
 #[test]

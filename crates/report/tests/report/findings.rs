@@ -1,5 +1,4 @@
 use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -62,9 +61,12 @@ fn a_finding_is_told_with_its_call_and_its_stack() {
     );
     assert_eq!(text, expected);
 
-    let report = Report::new(Run { findings: vec![panic], ..session.run() }, &artifacts);
+    let report = Report::new(
+        Run { findings: vec![panic], out: "-out".into(), project: Some("it's $HOME".into()), ..session.run() },
+        &artifacts,
+    );
     let replay = r"  Replay    sungari replay ./-out/findings/p1.json --project 'it'\''s $HOME'";
-    let summary = report.summary(Path::new("-out"), Some(Path::new("it's $HOME")));
+    let summary = report.summary();
     assert!(summary.starts_with(&format!("{text}{replay}\n\nFindings: 1 error\n")), "{summary}");
 
     let Outputs { json, folder, .. } = Outputs::of(&report);
@@ -92,7 +94,7 @@ silenced stale-ui [w]: It breaks (Cached)
 
 Findings: 1 note, 2 silenced
 ";
-    assert!(silenced.summary(Path::new("out"), None).starts_with(expected));
+    assert!(silenced.summary().starts_with(expected));
     let json = Outputs::of(&silenced).json;
     let ids: Vec<_> = json["findings"].as_array().unwrap().iter().map(|finding| &finding["id"]).collect();
     assert_eq!(ids, ["e", "w", "n"]);
@@ -103,7 +105,7 @@ Findings: 1 note, 2 silenced
 fn text_from_a_page_cannot_act_on_the_terminal() {
     let text = || "\u{1b}[2J\nerror forged\u{202e}".to_owned();
     let hostile = Finding { title: text(), happened: text(), also_in: vec![text()], ..finding("e", Kind::PageError) };
-    let summary = report(vec![hostile], Vec::new()).summary(Path::new("out"), None);
+    let summary = report(vec![hostile], Vec::new()).summary();
     assert!(!summary.contains(['\u{1b}', '\u{202e}']) && !summary.contains("\nerror forged"), "{summary}");
 }
 

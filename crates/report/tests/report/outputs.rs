@@ -1,5 +1,4 @@
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 use sungari_artifacts::{Artifacts, CodeMap};
@@ -76,7 +75,20 @@ fn writes_report_json() {
     let file = json!({
         "path": "Till.sol", "dependency": false, "lines": { "covered": 2, "total": 4 },
         "branches": { "covered": 1, "total": 4 }, "functions": { "covered": 2, "total": 3 },
+        "source": TILL, "line_hits": [[4, 2], [8, 2], [11, 0], [12, 0]],
+        "branch_hits": [
+            { "line": 4, "condition": "amount <= 4", "hits": [2, 0], "is_truth_known": true },
+            { "line": 11, "condition": "tip > 1", "hits": [0, 0], "is_truth_known": true },
+        ],
+        "function_hits": [
+            { "name": "Till.modest", "line": 3, "hits": 2 },
+            { "name": "Till.pay", "line": 7, "hits": 2 },
+            { "name": "Till.pay", "line": 10, "hits": 0 },
+        ],
     });
+    let flow = &json["def_use"][0];
+    assert_eq!([&flow["writer"], &flow["reader"], &flow["pairs"]], [&json!("Till.pay"), &json!("Till.pay"), &json!(1)]);
+    assert_eq!(json["timeline"], json!([{ "seconds": 1.235, "branches": 1, "def_use_pairs": 1, "findings": 0 }]));
     assert_eq!(json["coverage"]["files"], json!([file]));
     let missed = json!({
         "file": "Till.sol", "line": 4, "condition": "amount <= 4", "side": "false", "dependency": false,
@@ -95,7 +107,7 @@ fn writes_lcov() {
 
 #[test]
 fn sums_up_for_a_terminal() {
-    let summary = report("Till.sol", "Amount").summary(Path::new("out"), None);
+    let summary = report("Till.sol", "Amount").summary();
     let start = "\
 No findings
 1 action and 2 transactions in 1.2 s (guided, seed 7)
@@ -134,7 +146,7 @@ Blocked hosts";
 #[test]
 fn escapes_control_characters() {
     let report = report("Ti\nll\u{1b}.sol", "A\u{1b}[2J\r\n\u{9b}\u{202e}");
-    let (summary, lcov) = (report.summary(Path::new("out"), None), Outputs::of(&report).lcov);
+    let (summary, lcov) = (report.summary(), Outputs::of(&report).lcov);
     assert!(summary.contains(r"field 'A\u{1b}[2J\r\n\u{9b}\u{202e}'"), "{summary}");
     assert!(lcov.contains(r"SF:Ti\nll\u{1b}.sol"), "{lcov}");
     assert!((summary + &lcov).chars().all(|character| character == '\n' || !character.is_control()));
