@@ -21,6 +21,10 @@ impl Critic for Adapter {
         self.0.offer(function, trail, before);
     }
 
+    fn has_leftovers(&self) -> bool {
+        self.0.has_leftovers()
+    }
+
     fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String> {
         self.0.work(stage, tally)
     }

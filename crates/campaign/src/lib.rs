@@ -62,10 +62,11 @@ impl Campaign {
         let search = Arc::new(Search::new(self.search, artifacts, node.chain().state().clone()));
 
         let (sender, receiver) = mpsc::channel();
-        for worker in 0..self.workers {
+        let workers = self.workers;
+        for worker in 0..workers {
             let (search, node, settings, sender) = (search.clone(), node.clone(), self.stage.clone(), sender.clone());
             // Nobody listens to a worker that was left behind.
-            let job = move || drop(sender.send((worker, work(&search, node, settings, worker))));
+            let job = move || drop(sender.send((worker, work(&search, node, settings, worker, workers))));
             let started = thread::Builder::new().name(format!("worker {}", worker + 1)).spawn(job);
             started
                 .inspect_err(|_| is_over.store(true, Ordering::Relaxed))
@@ -99,11 +100,11 @@ impl Campaign {
 }
 
 /// One worker's whole life, and what its page was refused. Its browser has ended when this returns.
-fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize) -> (Ending, Blocked) {
+fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize, workers: usize) -> (Ending, Blocked) {
     let (should_stop, mut blocked) = (settings.should_stop.clone(), Blocked::default());
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let mut stage = Stage::new(node, settings)?;
-        let outcome = search.work(&mut stage, worker);
+        let outcome = search.work(&mut stage, worker, workers);
         blocked.hosts.extend(stage.blocked_hosts());
         blocked.scripts.extend(stage.blocked_scripts());
         outcome

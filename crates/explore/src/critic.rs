@@ -15,6 +15,8 @@ pub trait Critic: Send + Sync {
     fn watch(&self, observation: &Observation, stage: &mut Stage, trail: &dyn Fn() -> Trail);
     /// A recipe's transaction, the trail's last episode, has succeeded for the first time since `before`.
     fn offer(&self, function: String, trail: Trail, before: Checkpoint);
+    /// Whether a finding of an earlier run waits to be tried again. Such work comes first.
+    fn has_leftovers(&self) -> bool;
     /// Does one unit of work, if there is any, and says what that was. It stops as soon as `tally` returns false.
     fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String>;
 }
@@ -93,6 +95,7 @@ impl Explorer<'_> {
                 };
                 ledger.stats.actions += u64::from(has_room(&ledger));
                 ledger.record(observation);
+                ledger.credit_search(observation);
                 self.meter.count(observation);
                 count += 1;
                 has_room(&ledger) && !(search.settings.should_stop)()

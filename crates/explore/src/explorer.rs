@@ -59,6 +59,8 @@ pub struct Explorer<'a> {
     pub is_on_detour: bool,
     /// The page's text after an approval that did not clear the way to this control.
     pub approved_at: Option<(Vec<String>, Target)>,
+    /// The states that earlier runs' scenarios led to, until they can join the waypoints. Parents count within this list.
+    pub recalled: Vec<Waypoint>,
 }
 
 /// A state of the chain that the browser has reached. Waypoints are numbered in the order made.
@@ -88,8 +90,10 @@ pub fn accept(_: &Call, _: &State, _: u64) -> Fate {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn start(search: &'a Search, stage: &'a mut Stage, worker: usize) -> Flow<Self> {
-        let random = Rng::with_seed(search.settings.seed ^ (worker as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    pub fn start(search: &'a Search, stage: &'a mut Stage, worker: usize, workers: usize) -> Flow<Self> {
+        let shard = search.settings.shard.map_or(0, |shard| u64::from(shard.index - 1));
+        let stream = shard << 16 | worker as u64;
+        let random = Rng::with_seed(search.settings.seed ^ stream.wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let mut explorer = Self {
             search,
             stage,
@@ -111,7 +115,12 @@ impl<'a> Explorer<'a> {
             is_on_detour: false,
             is_fresh: true,
             approved_at: None,
+            recalled: Vec::new(),
         };
+        // All but the first have nothing else to do during the first survey.
+        if worker == workers - 1 {
+            explorer.recall()?;
+        }
         explorer.restart()?;
         Ok(explorer)
     }
@@ -248,7 +257,7 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    fn spend(&mut self, describe: impl FnOnce() -> String) -> Flow {
+    pub fn spend(&mut self, describe: impl FnOnce() -> String) -> Flow {
         self.check_budget()?;
         let mut ledger = self.search.ledger.lock();
         if self.search.settings.max_actions.is_some_and(|most| ledger.stats.actions >= most) {
@@ -265,7 +274,14 @@ impl<'a> Explorer<'a> {
         (self.is_fresh, self.was_rejected, self.is_displaced) = (true, false, false);
     }
 
+    /// Returns whether the search has come somewhere new.
     fn record(&mut self, observation: &Observation, episode: Option<&Episode>) -> bool {
+        self.witness(observation, episode);
+        self.search.ledger.lock().credit_search(observation)
+    }
+
+    /// Returns whether the observation covered something new.
+    pub fn witness(&mut self, observation: &Observation, episode: Option<&Episode>) -> bool {
         self.meter.count(observation);
         self.show_critic(observation, episode);
         for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Call) {

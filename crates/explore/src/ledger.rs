@@ -2,14 +2,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use alloy_primitives::Address;
-use sungari_model::{Action, Circumstance, Coverage, Edge, Location, Observation, Purpose, Scenario, Stats, Trace};
+use sungari_model::{Action, Circumstance, Coverage, Edge, Execution, Location, Observation, Purpose, Scenario, Stats, Trace};
 
 /// What has happened in the browser, in all workers.
 #[derive(Default)]
 pub struct Ledger {
     pub stats: Stats,
     pub coverage: Coverage,
+    /// The part of it that the search has reached by itself, and not only by the scenarios of earlier runs.
+    pub explored: Coverage,
     pub corpus: Vec<Scenario>,
+    /// The scenarios of earlier runs that have not been played yet. They stay in the corpus if the run ends first.
+    pub unplayed: Vec<Scenario>,
     /// The actions from a fresh start to the first waypoint.
     pub entry: Vec<Action>,
     /// A trace through each branch, by which its missed side is explained.
@@ -25,10 +29,7 @@ impl Ledger {
     /// Returns whether the observation covered something new.
     pub fn record(&mut self, observation: &Observation) -> bool {
         let mut is_new = false;
-        for execution in observation.executions.iter().filter(|execution| execution.purpose != Purpose::Unsent) {
-            if matches!(execution.circumstance, Circumstance::Forced | Circumstance::OtherChain) {
-                continue;
-            }
+        for execution in counted(observation) {
             let trace = &execution.trace;
             self.stats.transactions += u64::from(execution.purpose == Purpose::Transaction);
             if self.coverage.add(trace) {
@@ -49,6 +50,11 @@ impl Ledger {
         is_new
     }
 
+    /// Returns whether the search had not reached all of that by itself.
+    pub fn credit_search(&mut self, observation: &Observation) -> bool {
+        counted(observation).filter(|execution| self.explored.add(&execution.trace)).count() > 0
+    }
+
     /// A scenario replaces those that it continues.
     pub fn keep(&mut self, scenario: Scenario) {
         self.corpus.retain(|earlier| !scenario.actions.starts_with(&earlier.actions));
@@ -57,6 +63,13 @@ impl Ledger {
 
     /// A number that grows whenever something is learnt about the contracts.
     pub fn breadth(&self) -> usize {
-        self.coverage.edges.len() + self.coverage.def_use.len()
+        self.explored.edges.len() + self.explored.def_use.len()
     }
+}
+
+fn counted(observation: &Observation) -> impl Iterator<Item = &Execution> {
+    observation.executions.iter().filter(|execution| {
+        execution.purpose != Purpose::Unsent
+            && !matches!(execution.circumstance, Circumstance::Forced | Circumstance::OtherChain)
+    })
 }

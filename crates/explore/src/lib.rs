@@ -9,6 +9,7 @@ mod meter;
 mod page;
 mod paper;
 mod random;
+mod recall;
 mod recipes;
 mod search;
 mod survey;

@@ -103,7 +103,7 @@ impl Explorer<'_> {
                 }
                 let is_first = popped.iter().filter(|(_, field)| *field == taint.field).count() == 1;
                 for text in self.variants(sequence, &taint, is_first) {
-                    if !self.search.ledger.lock().coverage.has(taint.edge) {
+                    if !self.search.ledger.lock().explored.has(taint.edge) {
                         self.run_sequence(sequence, &form.with(&taint.field, &text), notes)?;
                     }
                 }
@@ -117,7 +117,7 @@ impl Explorer<'_> {
             for trace in self.attempts(&observation).into_iter().map(|attempt| &attempt.trace) {
                 notes.graph.add(sequence, trace);
                 notes.pairs.extend(&trace.def_use);
-                let is_open = |branch: &&Branch| !self.search.ledger.lock().coverage.has(branch.edge().opposite());
+                let is_open = |branch: &&Branch| !self.search.ledger.lock().explored.has(branch.edge().opposite());
                 notes
                     .taints
                     .extend(trace.branches.iter().filter(is_open).flat_map(|branch| self.taints(sequence, branch)));

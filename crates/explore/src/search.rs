@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::sync::Arc;
 
 use alloy_primitives::Address;
@@ -6,7 +7,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use sungari_artifacts::Artifacts;
 use sungari_chain::State;
-use sungari_model::{Coverage, Edge, Miss, Relation, Scenario, Stats};
+use sungari_model::{Coverage, Edge, Miss, Relation, Scenario, Shard, Stats};
 use sungari_planner::{Catalog, Proofs};
 use sungari_stage::Stage;
 
@@ -38,6 +39,9 @@ pub struct Settings {
     /// Whether to go on once nothing more is being learnt.
     pub uses_whole_budget: bool,
     pub hints: Hints,
+    pub shard: Option<Shard>,
+    /// The scenarios that earlier runs have left.
+    pub corpus: Vec<Scenario>,
     pub critic: Option<Arc<dyn crate::Critic>>,
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Hears a line for each action and each call that it caused.
@@ -90,22 +94,25 @@ pub struct Results {
 }
 
 impl Search {
-    pub fn new(settings: Settings, artifacts: Arc<Artifacts>, origin: State) -> Self {
+    pub fn new(mut settings: Settings, artifacts: Arc<Artifacts>, origin: State) -> Self {
+        let ledger = Ledger { unplayed: mem::take(&mut settings.corpus), ..Ledger::default() };
+        let mut proofs = Proofs::default();
+        proofs.shard = settings.shard;
         Self {
             settings,
             catalog: Arc::new(Catalog::new(artifacts, origin.codes())),
             origin,
-            ledger: Mutex::default(),
+            ledger: Mutex::new(ledger),
             atlas: Mutex::default(),
             book: Mutex::default(),
             waypoints: Mutex::default(),
-            proofs: Arc::default(),
+            proofs: Arc::new(Mutex::new(proofs)),
         }
     }
 
     /// Explores on one stage until the budget is spent, or the strategy is done. Workers count from 0.
-    pub fn work(&self, stage: &mut Stage, worker: usize) -> Result<()> {
-        let outcome = Explorer::start(self, stage, worker).and_then(|mut explorer| match self.settings.strategy {
+    pub fn work(&self, stage: &mut Stage, worker: usize, workers: usize) -> Result<()> {
+        let outcome = Explorer::start(self, stage, worker, workers).and_then(|mut explorer| match self.settings.strategy {
             Strategy::Guided => explorer.run_guided(),
             Strategy::Paper => explorer.run_paper(),
             Strategy::Random => explorer.run_random(),
@@ -131,7 +138,7 @@ impl Search {
             relations,
             misses,
             uncalled,
-            corpus: ledger.corpus.clone(),
+            corpus: [&ledger.corpus[..], &ledger.unplayed].concat(),
             empty_addresses: ledger.empty_addresses.clone(),
             first_error: ledger.first_error.clone(),
             has_used_wallet: ledger.has_used_wallet,

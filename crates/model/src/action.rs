@@ -128,6 +128,18 @@ impl Action {
         }
     }
 
+    pub fn target_mut(&mut self) -> Option<&mut Target> {
+        match self {
+            Self::Click { target }
+            | Self::DoubleClick { target }
+            | Self::Fill { target, .. }
+            | Self::Choose { target, .. }
+            | Self::Check { target, .. } => Some(target),
+            Self::Press { target, .. } => target.as_mut(),
+            _ => None,
+        }
+    }
+
     /// Whether this only sets up the next action, and leaves the page alone.
     pub fn is_preparation(&self) -> bool {
         matches!(self, Self::Answer { .. } | Self::Decide { .. })

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::str::FromStr;
 
 /// One of several runs that share the work, written `I/N`.
@@ -10,9 +11,9 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Whether the thing with this hash falls to this shard. Each falls to exactly one.
-    pub fn owns(self, hash: u64) -> bool {
-        hash % u64::from(self.count) == u64::from(self.index - 1)
+    /// Each thing falls to exactly one shard, in all runs of one build of Sungari.
+    pub fn owns(self, thing: impl Hash) -> bool {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(thing) % u64::from(self.count) == u64::from(self.index - 1)
     }
 }
 

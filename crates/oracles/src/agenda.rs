@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use alloy_primitives::Address;
-use sungari_model::{Action, Finding, Kind, Probe, Severity};
+use sungari_model::{Action, Finding, Kind, Probe, Severity, Shard};
 
 use crate::confirm::Suspicion;
 use crate::probes;
@@ -20,12 +20,16 @@ const MOST_OF_A_KIND: usize = 12;
 /// Jobs are done in the order of their ranks. A probe's rank grows each time that it is run.
 const SHRINK_RANK: usize = 5;
 const NOTE_RANK: usize = 9;
+const OTHER_SHARD_RANK: usize = 8;
 const REPEATED_FUNCTION_RANK: usize = 2;
 /// How many more subjects of one function the commonest probes get.
 const MOST_REPEATS: usize = 5;
 
 #[derive(Default)]
 pub struct Agenda {
+    pub shard: Option<Shard>,
+    /// The findings of earlier runs that have not been tried again.
+    pub leftovers: Vec<Suspicion>,
     records: Vec<Record>,
     subjects: Vec<Arc<Subject>>,
     /// With the subject's position.
@@ -89,15 +93,7 @@ impl Agenda {
             if self.records.iter().filter(|record| record.key.kind == symptom.key.kind).count() >= MOST_OF_A_KIND {
                 return false;
             }
-            let (key, severity, functions) = (symptom.key.clone(), symptom.severity, BTreeSet::new());
-            self.records.push(Record {
-                key,
-                severity,
-                functions,
-                sightings: 0,
-                attempts: Vec::new(),
-                status: Status::Unproven,
-            });
+            self.records.push(Record::new(symptom.key.clone(), symptom.severity));
         }
         let Some(record) = self.record(&symptom.key) else { return false };
         record.functions.extend(function);
@@ -149,6 +145,16 @@ impl Agenda {
     }
 
     pub fn next(&mut self) -> Option<Job> {
+        while let Some(leftover) = self.leftovers.pop() {
+            if self.record(&leftover.key).is_none() {
+                self.records.push(Record::new(leftover.key.clone(), leftover.key.kind.severity()));
+            }
+            let is_open = |record: &&mut Record| matches!(record.status, Status::Unproven | Status::Suspected(_));
+            if let Some(record) = self.record(&leftover.key).filter(is_open) {
+                record.status = Status::Confirming;
+                return Some(Job::Confirm(leftover));
+            }
+        }
         let chores = self.records.iter().enumerate().filter_map(|(index, record)| Some((record.rank()?, index)));
         let probes = self.open_probes.iter().enumerate();
         let probe = probes.filter_map(|(index, &(subject, probe))| Some((self.rank(subject, probe)?, index))).min();
@@ -175,7 +181,9 @@ impl Agenda {
             Probe::Typing | Probe::Maximum => NOTE_RANK,
             _ => 1,
         };
-        Some(plan.rarity * (1 + self.runs.get(&probe).unwrap_or(&0)) + plainness + REPEATED_FUNCTION_RANK * repeats)
+        let is_others = self.shard.is_some_and(|shard| !shard.owns((&subject.function, probe as u8)));
+        let delay = plainness + REPEATED_FUNCTION_RANK * repeats + OTHER_SHARD_RANK * usize::from(is_others);
+        Some(plan.rarity * (1 + self.runs.get(&probe).unwrap_or(&0)) + delay)
     }
 
     fn has_in_hand(&self, kind: Kind) -> bool {
@@ -188,6 +196,10 @@ impl Agenda {
 }
 
 impl Record {
+    fn new(key: Key, severity: Severity) -> Self {
+        Self { key, severity, functions: BTreeSet::new(), sightings: 0, attempts: Vec::new(), status: Status::Unproven }
+    }
+
     fn rank(&self) -> Option<usize> {
         let rank = match self.status {
             Status::Suspected(_) => 0,

@@ -20,6 +20,10 @@ pub struct Suspicion {
 }
 
 impl Suspicion {
+    pub fn saved(key: Key, Case { scenario, entry, steps, probe }: Case) -> Self {
+        Self { key, ways: vec![Way::literal(scenario.actions)], entry, steps, probe }
+    }
+
     /// Of a symptom that a passive rule saw at the end of `history`.
     pub fn watched(symptom: &Symptom, short: Way, history: Vec<Action>) -> Self {
         let mut ways = vec![short, Way::literal(history)];
@@ -54,9 +58,8 @@ pub fn confirm(lab: &mut Lab, suspicion: &Suspicion) -> Outcome<Option<Finding>>
 }
 
 pub fn rerun(lab: &mut Lab, key: &Key, case: &Case) -> Outcome<Option<Finding>> {
-    let Case { scenario, entry, steps, probe } = case.clone();
-    let suspicion = Suspicion { key: key.clone(), ways: Vec::new(), entry, steps, probe };
-    attempt(lab, &suspicion, &Way::literal(scenario.actions))
+    let suspicion = Suspicion::saved(key.clone(), case.clone());
+    attempt(lab, &suspicion, &suspicion.ways[0])
 }
 
 fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Finding>> {

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 use parking_lot::Mutex;
-use sungari_model::{Case, Effect, Execution, Finding, Kind, Observation, Probe, Severity, Trail};
+use sungari_model::{Case, Effect, Execution, Finding, Kind, Observation, Probe, Severity, Shard, Trail};
 use sungari_stage::{Checkpoint, Stage};
 
 use crate::agenda::{Agenda, Job};
@@ -25,6 +25,20 @@ pub struct Oracles {
 impl Oracles {
     pub fn new(settings: Settings) -> Self {
         Self { judge: Judge::new(settings), agenda: Mutex::default(), has_started: AtomicBool::new(false) }
+    }
+
+    /// Makes the experiments that fall to other shards wait.
+    pub fn set_shard(&self, shard: Option<Shard>) {
+        self.agenda.lock().shard = shard;
+    }
+
+    /// Takes a finding of an earlier run, which is one again if it still shows.
+    pub fn recall(&self, kind: Kind, cause: String, case: Case) {
+        self.agenda.lock().leftovers.push(Suspicion::saved(Key { kind, cause }, case));
+    }
+
+    pub fn has_leftovers(&self) -> bool {
+        !self.agenda.lock().leftovers.is_empty()
     }
 
     /// Looks at what followed an action of the search. `trail` is a short way to here, which may not work.

@@ -1,5 +1,7 @@
 //! Turns the flags and the project into the settings of the other crates.
 
+mod earlier;
+
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,6 +15,7 @@ use sungari_oracles::{Oracles, PageInvariant};
 use sungari_project::{Config, FirstStep, Project, Search};
 use sungari_stage::BackEnd;
 
+use self::earlier::Earlier;
 use crate::arguments::{Options, Strategy};
 use crate::limit::Limit;
 use crate::terminal::say;
@@ -26,6 +29,9 @@ pub fn campaign(
     oracles: &Arc<Oracles>,
 ) -> Campaign {
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+    let earlier = if options.fresh { Earlier::default() } else { Earlier::read(&options.out) };
+    oracles.set_shard(options.shard);
+    earlier.findings.into_iter().for_each(|(saved, case)| oracles.recall(saved.kind, saved.cause, case));
     let search = explore::Settings {
         strategy: match options.strategy {
             Strategy::Guided => explore::Strategy::Guided,
@@ -38,6 +44,8 @@ pub fn campaign(
         critic: Some(sungari_campaign::critic(oracles.clone())),
         uses_whole_budget: options.time.is_some() || options.max_actions.is_some(),
         hints: hints(&config.search),
+        shard: options.shard,
+        corpus: earlier.corpus,
         should_stop: limit.should_stop(),
         log: options.verbose.then(log),
     };

@@ -41,6 +41,8 @@ fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
         seed: 1,
         accounts: project.node.accounts()[..1].to_vec(),
         max_actions: None,
+        shard: None,
+        corpus: Vec::new(),
         critic: None,
         uses_whole_budget: true,
         hints: Hints::default(),

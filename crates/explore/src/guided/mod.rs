@@ -75,13 +75,14 @@ impl Explorer<'_> {
         };
         self.offer_words(&mut guide);
         self.begin_or_join()?;
+        self.share_recalled();
         guide.swept.insert((0, 0));
         if self.worker == 0 {
             self.play_opening(&mut guide)?;
         }
         let (mut barren, mut refusals, mut calls, mut turn) = (0, 0, SHORT_SEARCH, CRITIC_TURN);
         while barren < BARREN_ROUNDS || search.settings.uses_whole_budget {
-            let edges = search.ledger.lock().coverage.edges.len();
+            let edges = search.ledger.lock().explored.edges.len();
             let round = self.plan_and_prove(&mut guide, calls)?;
             self.hand_over(self.meter.owed(HEAD_START))?;
             refusals = match round {
@@ -102,7 +103,7 @@ impl Explorer<'_> {
                     LONG_SEARCH * turn / CRITIC_TURN
                 }
             };
-            if search.ledger.lock().coverage.edges.len() > edges {
+            if search.ledger.lock().explored.edges.len() > edges {
                 (barren, turn) = (0, CRITIC_TURN);
             }
         }
@@ -116,7 +117,7 @@ impl Explorer<'_> {
             self.check_budget()?;
             guide.planner.search(&mut guide.simulator, 500);
         }
-        let coverage = self.search.ledger.lock().coverage.clone();
+        let coverage = self.search.ledger.lock().explored.clone();
         let plan = guide.planner.next_plan(&mut guide.simulator, &coverage, self.here);
         let waiting = guide
             .planner

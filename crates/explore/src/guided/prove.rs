@@ -58,7 +58,7 @@ impl Explorer<'_> {
     }
 
     fn is_covered_by_browser(&self, plan: &Plan) -> bool {
-        plan.target.is_covered(&self.search.ledger.lock().coverage)
+        plan.target.is_covered(&self.search.ledger.lock().explored)
     }
 
     fn adapt(&mut self, guide: &mut Guide, moves: &[Move], plan: &Plan) -> Option<Vec<Move>> {

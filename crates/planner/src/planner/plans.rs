@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use alloy_primitives::map::{HashMap, HashSet};
 use sungari_chain::Simulator;
-use sungari_model::{Coverage, Edge};
+use sungari_model::{Coverage, Edge, Shard};
 
 use crate::goal::Goal;
 use crate::memory::{Candidate, FAR_FETCHED, REVERTS, SUCCEEDS, UNRANKED};
@@ -20,6 +20,9 @@ const LEAD_PENALTY: usize = 6;
 const FAILURE_PENALTY: usize = 50;
 /// The same for each proof in a row that has failed at one of its recipes.
 const DOUBT_PENALTY: usize = 12;
+/// The same for an edge that an earlier run has covered, or that is another shard's. Such a plan may still show new
+/// controls, and gives the oracles a transaction to work on.
+const OTHERS_PENALTY: usize = 30;
 const MOST_FAILURES: usize = 4;
 
 #[derive(Clone)]
@@ -62,11 +65,19 @@ pub struct Proofs {
     blamed: HashMap<usize, Vec<Subject>>,
     /// The invariants that are broken in a state that the browser has reached.
     pub(super) broken: HashSet<Invariant>,
+    pub shard: Option<Shard>,
+    /// The edges that the scenarios of earlier runs have covered again.
+    pub recalled: HashSet<Edge>,
 }
 
 impl Proofs {
     pub fn has_failed_at(&self, edge: Edge) -> bool {
         self.failures.contains_key(&Subject::Target(Target::Edge(edge)))
+    }
+
+    fn leaves_to_others(&self, subject: &Subject) -> bool {
+        let Subject::Target(Target::Edge(edge)) = subject else { return false };
+        self.recalled.contains(edge) || self.shard.is_some_and(|shard| !shard.owns(edge))
     }
 }
 
@@ -209,6 +220,7 @@ fn urgency(proofs: &Proofs, candidate: &Candidate) -> Option<usize> {
         Subject::Target(_) if candidate.rank == REVERTS => REVERT_PENALTY,
         Subject::Target(_) => 0,
     };
+    let penalty = penalty + if proofs.leaves_to_others(&subject) { OTHERS_PENALTY } else { 0 };
     let is_open = failures < MOST_FAILURES / usize::from(candidate.rank) && !proofs.claimed.contains(&subject);
     let parent = &candidate.witness.parent;
     let moves = parent
