@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Kind, PageError, Scenario, Severity, Trace};
+use crate::{Action, Claim, Kind, PageError, Scenario, Severity, Trace};
 
 /// A bug that has shown again from a fresh start.
 #[derive(Clone, Debug)]
@@ -24,6 +24,7 @@ pub struct Finding {
     /// The call that it is about.
     pub trace: Option<Arc<Trace>>,
     pub error: Option<PageError>,
+    pub claim: Option<Claim>,
     /// What was compared, such as the page after a rejection and after the twin that succeeded.
     pub screenshots: Vec<Screenshot>,
     /// Empty if the run ended before it was filmed.

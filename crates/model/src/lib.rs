@@ -2,6 +2,7 @@
 
 mod action;
 mod blocked;
+mod claim;
 mod coverage;
 mod episode;
 mod finding;
@@ -16,6 +17,7 @@ mod trace;
 
 pub use action::{Action, Ending, Fate, Scenario};
 pub use blocked::Blocked;
+pub use claim::Claim;
 pub use coverage::{Coverage, Edge, Miss, Stats};
 pub use episode::{Episode, Trail};
 pub use finding::{Area, Case, Finding, Probe, Screenshot, Still};

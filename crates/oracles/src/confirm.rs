@@ -85,6 +85,7 @@ fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Fi
         case: Case { scenario, entry: entry.clone(), steps: steps.clone(), probe: *probe },
         trace: symptom.trace,
         error: symptom.error,
+        claim: symptom.claim,
         screenshots: lab.screenshots.clone().unwrap_or_default(),
         film: Vec::new(),
     }))

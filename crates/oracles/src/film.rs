@@ -13,7 +13,8 @@ pub fn film(stage: &mut Stage, steps: &[Action]) -> Option<Vec<Still>> {
     stage.restart().ok()?;
     let mut stills = Vec::new();
     for (step, action) in steps.iter().enumerate() {
-        let picture = if step >= first && !action.is_preparation() { Some(stage.still(action.target())?) } else { None };
+        let picture =
+            if step >= first && !action.is_preparation() { Some(stage.still(action.target())?) } else { None };
         let observation = Some(stage.perform(action)).filter(|it| it.effect != Effect::TimedOut)?;
         let sent = observation.executions.into_iter().filter_map(|execution| match execution.purpose {
             Purpose::Transaction => Some((execution.trace, true)),

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use alloy_primitives::{hex, keccak256};
-use sungari_model::{Action, Kind, PageError, Severity, Trace};
+use sungari_model::{Action, Claim, Kind, PageError, Severity, Trace};
 
 use crate::text;
 
@@ -20,6 +20,7 @@ pub struct Symptom {
     pub steps: Vec<Action>,
     pub trace: Option<Arc<Trace>>,
     pub error: Option<PageError>,
+    pub claim: Option<Claim>,
     /// It counts only once a closer look has borne it out.
     pub is_hint: bool,
 }
@@ -42,6 +43,7 @@ impl Symptom {
             steps: Vec::new(),
             trace: None,
             error: None,
+            claim: None,
             is_hint: false,
         }
     }
@@ -53,6 +55,10 @@ impl Symptom {
 
     pub fn about(self, trace: &Arc<Trace>) -> Self {
         Self { trace: Some(trace.clone()), ..self }
+    }
+
+    pub fn claiming(self, claim: Claim) -> Self {
+        Self { claim: Some(claim), ..self }
     }
 
     pub fn after(self, steps: Vec<Action>) -> Self {

@@ -312,4 +312,3 @@ fn launch(settings: &Settings, fence: &Fence) -> Result<Tab> {
         should_stop: settings.should_stop.clone(),
     })
 }
-

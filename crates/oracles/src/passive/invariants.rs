@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::Selector;
-use sungari_model::{Kind, Outcome};
+use sungari_model::{Claim, Kind, Outcome};
 use sungari_stage::Stage;
 
 use crate::calls;
@@ -40,7 +40,7 @@ pub fn of_contracts(judge: &Judge, stage: &Stage) -> Vec<Symptom> {
 
 /// These are hints, since the page may not have read the chain again yet.
 pub fn of_page(judge: &Judge, stage: &mut Stage) -> Vec<Symptom> {
-    let check = |PageInvariant { name, expression }: &PageInvariant| match stage.evaluate(expression) {
+    let mut check = |PageInvariant { name, expression }: &PageInvariant| match stage.evaluate(expression) {
         Ok(true) => None,
         Ok(false) => Some(broken(name, "was false")),
         Err(error) => {
@@ -48,7 +48,8 @@ pub fn of_page(judge: &Judge, stage: &mut Stage) -> Vec<Symptom> {
             Some(Symptom { title: format!("The invariant {name} cannot be evaluated"), ..symptom })
         }
     };
-    judge.settings.page_invariants.iter().filter_map(check).map(Symptom::into_hint).collect()
+    let invariants = judge.settings.page_invariants.iter();
+    invariants.filter_map(|it| Some(check(it)?.claiming(Claim::Holds(it.expression.clone())).into_hint())).collect()
 }
 
 fn is_invariant(function: &Function) -> bool {

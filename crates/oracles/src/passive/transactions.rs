@@ -2,7 +2,9 @@
 //! `no-slippage-bound`.
 
 use alloy_primitives::U256;
-use sungari_model::{Circumstance, Comparison, Execution, Input, Kind, Operator, Outcome, Purpose, Taint, Trace};
+use sungari_model::{
+    Circumstance, Claim, Comparison, Execution, Input, Kind, Operator, Outcome, Purpose, Taint, Trace,
+};
 use sungari_stage::Stage;
 
 use crate::calls::{self, APPROVE};
@@ -34,6 +36,7 @@ pub fn look(judge: &Judge, stage: &Stage, execution: &Execution) -> Option<Sympt
             "The allowance is what is about to be spent.",
             format!("{name} lets the spender take all of the user's tokens, for ever."),
         )
+        .claiming(Claim::Bounded { word: 1 })
     } else {
         let index = zero_bound(trace)?;
         Symptom::new(
@@ -42,6 +45,7 @@ pub fn look(judge: &Judge, stage: &Stage, execution: &Execution) -> Option<Sympt
             "The call reverts if the price moves against the user.",
             format!("Word {} of its arguments is the least that it may pay out, and the page sent 0.", index + 1),
         )
+        .claiming(Claim::Bounded { word: index.into() })
     };
     Some(symptom.about(trace))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sungari_model::{Action, Circumstance, Ending, Fate, Kind, Probe};
+use sungari_model::{Action, Circumstance, Claim, Ending, Fate, Kind, Probe};
 
 use super::twin::Twin;
 use super::{Experiment, SHORT_WAIT};
@@ -114,8 +114,9 @@ impl Experiment<'_, '_> {
                 Kind::FalseSuccess,
                 format!("The page reports success when {} {}", self.name, describe(probe)),
                 "The page says that the transaction did not go through.",
-                format!("It said {}, as it does on success.", twin.quote(line)),
+                format!("It said {}, as it does on success.", text::quote(&twin.unmask(line))),
             )
+            .claiming(Claim::NeverSays(twin.unmask(line)))
         }))
     }
 
@@ -129,6 +130,7 @@ impl Experiment<'_, '_> {
                 "The page says that it failed, and why.",
                 "It showed nothing that it does not show while a transaction is pending.",
             )
+            .claiming(Claim::SaysMoreThan(twin.news().iter().map(|line| twin.unmask(line)).collect()))
         })
     }
 
@@ -144,8 +146,9 @@ impl Experiment<'_, '_> {
                 Kind::FalseFailure,
                 format!("The page reports a failure when {} is sped up", self.name),
                 "The page reports success, since the same call was mined.",
-                format!("It said {}, as it does when the transaction is cancelled.", twin.quote(line)),
+                format!("It said {}, as it does when the transaction is cancelled.", text::quote(&twin.unmask(line))),
             )
+            .claiming(Claim::NeverSays(twin.unmask(line)))
         }))
     }
 }

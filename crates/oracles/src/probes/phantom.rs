@@ -42,7 +42,8 @@ impl Experiment<'_, '_> {
             |line: &&String| live.page.text.contains(line) && with.text.contains(line) && !without.text.contains(line);
         Ok(effects.iter().find(is_phantom).filter(|_| view.is_close).map(|line| {
             let happened = format!("It showed {} as final while pending, and long after.", text::quote(line));
-            Symptom::new(Kind::PhantomState, self.phantom_title(Probe::Dropped), EXPECTED, happened).after(history)
+            let symptom = Symptom::new(Kind::PhantomState, self.phantom_title(Probe::Dropped), EXPECTED, happened);
+            symptom.claiming(view.claim(line, &self.clean_entry())).after(history)
         }))
     }
 
@@ -77,7 +78,8 @@ impl Experiment<'_, '_> {
         let clean_later = text::all(&self.visit_clean(&view)?);
         Ok(later.difference(&clean_later).find(|line| own.contains(*line) && is_phantom(line)).map(|line| {
             let happened = format!("Even after a reload it shows {}. A clean profile does not.", text::quote(line));
-            Symptom::new(Kind::PhantomState, self.phantom_title(probe), EXPECTED, happened).after(history)
+            let symptom = Symptom::new(Kind::PhantomState, self.phantom_title(probe), EXPECTED, happened);
+            symptom.claiming(view.claim(line, &self.clean_entry())).after(history)
         }))
     }
 

@@ -63,7 +63,7 @@ impl Experiment<'_, '_> {
                 "The page shows what a reload shows.",
                 format!("{seconds} s later it still showed {}, which was true only before.", text::quote(line)),
             );
-            symptom.after(history)
+            symptom.claiming(view.claim(line, &[])).after(history)
         }))
     }
 }

@@ -1,6 +1,6 @@
 //! `stuck-ui`. The claim is that something can no longer be done, so this tries to do it.
 
-use sungari_model::{Action, ControlKind, Execution, Fate, Kind, Probe, Purpose};
+use sungari_model::{Action, Claim, ControlKind, Execution, Fate, Kind, Probe, Purpose};
 
 use super::fates::describe;
 use super::twin::Twin;
@@ -19,7 +19,8 @@ impl Experiment<'_, '_> {
         }
         // A page that gives up after so many polls, and not at a time, needs its timers run one by one.
         let seconds = if self.lab.is_proof { 3 * LONG_WAIT } else { 2 * SHORT_WAIT };
-        self.lab.play(&[Action::Mine { blocks: 60 }, Action::Jump { seconds: 900 }, wait(seconds)])?;
+        let patience = [Action::Mine { blocks: 60 }, Action::Jump { seconds: 900 }, wait(seconds)];
+        self.lab.play(&patience)?;
         if self.can_retry()? {
             return Ok(None);
         }
@@ -34,7 +35,10 @@ impl Experiment<'_, '_> {
             "The user can try again.",
             "The same steps sent nothing, even 15 minutes and 60 blocks later. After a reload they worked.",
         );
-        Ok(self.can_retry()?.then(|| symptom.after(twin.history.clone())))
+        let [_, without_clicks, with_clicks] = self.retries();
+        let again = if with_clicks == without_clicks { Vec::new() } else { with_clicks };
+        let claim = Claim::CanRetry([patience.to_vec(), without_clicks, again].concat());
+        Ok(self.can_retry()?.then(|| symptom.claiming(claim).after(twin.history.clone())))
     }
 
     /// Tries what may close a message or start over.
@@ -52,14 +56,17 @@ impl Experiment<'_, '_> {
         Ok(false)
     }
 
-    /// A click in the steps may close what it opened the first time, so they are also tried without their clicks.
     fn can_retry(&mut self) -> Outcome<bool> {
+        let [trigger, without_clicks, with_clicks] = self.retries();
+        Ok(self.asks(&trigger)? || self.asks(&without_clicks)? || self.asks(&with_clicks)?)
+    }
+
+    /// A click in the steps may close what it opened the first time, so they are also tried without their clicks.
+    fn retries(&self) -> [Vec<Action>; 3] {
         let trigger = self.steps.decided([]);
         let lead = self.steps.lead.iter().filter(|action| !matches!(action, Action::Open { .. } | Action::Reload));
         let fields = lead.clone().filter(|action| !matches!(action, Action::Click { .. }));
-        Ok(self.asks(&trigger)?
-            || self.asks(&fields.chain(&trigger).cloned().collect::<Vec<_>>())?
-            || self.asks(&lead.chain(&trigger).cloned().collect::<Vec<_>>())?)
+        [trigger.clone(), fields.chain(&trigger).cloned().collect(), lead.chain(&trigger).cloned().collect()]
     }
 
     /// Whether the actions make the page try a transaction, which is then rejected.

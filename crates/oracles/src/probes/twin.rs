@@ -58,7 +58,7 @@ impl Twin {
     }
 
     /// A line that it said, given in its masked form.
-    pub fn quote(&self, masked: &str) -> String {
-        text::quote(self.said.iter().find(|line| text::mask(line) == masked).map_or(masked, String::as_str))
+    pub fn unmask(&self, masked: &str) -> String {
+        self.said.iter().find(|line| text::mask(line) == masked).map_or(masked, String::as_str).to_owned()
     }
 }

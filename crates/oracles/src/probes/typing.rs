@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use alloy_primitives::{Address, U256};
-use sungari_model::{Action, Control, ControlKind, Fate, Kind, Target, Trace};
+use sungari_model::{Action, Claim, Control, ControlKind, Fate, Kind, Target, Trace};
 
 use super::amounts::{self, Slot};
 use super::{Experiment, number};
@@ -120,7 +120,8 @@ impl Experiment<'_, '_> {
                     "The page sends the amount that was typed, or refuses it.",
                     format!("{text:?} in {} became {amount}.", field.target),
                 );
-                return Ok(Some(symptom.about(&trace).after(self.lab.history())));
+                let claim = Claim::Amount { field: field.target.clone(), word: slot.word, decimals: slot.decimals };
+                return Ok(Some(symptom.claiming(claim).about(&trace).after(self.lab.history())));
             }
         }
         Ok(None)
@@ -146,7 +147,8 @@ impl Experiment<'_, '_> {
                     number::unscale(amount, right)
                 ),
             );
-            symptom.after(self.baseline.ok.history.clone())
+            let claim = Claim::Amount { field: field.target.clone(), word: slot.word, decimals: right };
+            symptom.claiming(claim).after(self.baseline.ok.history.clone())
         })
     }
 

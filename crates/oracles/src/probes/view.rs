@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use sungari_model::{Action, Fate, Observation, Page};
+use sungari_model::{Action, Claim, Fate, Observation, Page};
 
 use super::{Experiment, SHORT_WAIT};
 use crate::calls;
-use crate::lab::{Halt, Outcome, start_page};
+use crate::lab::{Halt, Outcome, start_page, wait};
 use crate::text::Lines;
 
 /// The share of their controls that two pages must have in common to be the same view.
@@ -18,6 +18,14 @@ pub struct View {
     url: String,
     moves: Vec<Action>,
     pub is_close: bool,
+}
+
+impl View {
+    /// That the line shows only if it also does on a visit that follows `entry`.
+    pub(super) fn claim(&self, line: &str, entry: &[Action]) -> Claim {
+        let after = [entry, &[Action::Open { url: self.url.clone() }], &self.moves, &[wait(SHORT_WAIT)]].concat();
+        Claim::AlsoShown { line: line.to_owned(), after }
+    }
 }
 
 impl Experiment<'_, '_> {
@@ -61,13 +69,17 @@ impl Experiment<'_, '_> {
 
     /// The same, as a visitor whose browser has stored nothing.
     pub(super) fn visit_clean(&mut self, view: &View) -> Outcome<Observation> {
-        self.lab.play(&[start_page(), Action::CleanReload])?;
-        for action in self.entry.iter().filter(|action| !matches!(action, Action::SwitchAccount { .. })) {
+        for action in &self.clean_entry() {
             if self.lab.can(action) {
                 self.lab.act(action)?;
             }
         }
         self.visit(view, SHORT_WAIT)
+    }
+
+    pub(super) fn clean_entry(&self) -> Vec<Action> {
+        let entry = self.entry.iter().filter(|action| !matches!(action, Action::SwitchAccount { .. }));
+        [start_page(), Action::CleanReload].into_iter().chain(entry.cloned()).collect()
     }
 }
 

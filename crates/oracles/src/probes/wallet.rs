@@ -1,7 +1,7 @@
 //! What the user does in the wallet: `double-submit`, `wrong-chain` and `wrong-account`.
 
 use alloy_primitives::{Address, U256, hex};
-use sungari_model::{Action, Call, Circumstance, Execution, Fate, Kind, Purpose};
+use sungari_model::{Action, Call, Circumstance, Claim, Execution, Fate, Kind, Purpose};
 
 use super::{Experiment, SHORT_WAIT};
 use crate::calls;
@@ -35,7 +35,8 @@ impl Experiment<'_, '_> {
             "The second click does nothing while the wallet is open.",
             "The wallet was asked twice, and the user paid twice.",
         );
-        Ok((count(&executions) > count(&self.baseline.ok.executions)).then(|| symptom.after(self.lab.history())))
+        let usual = count(&self.baseline.ok.executions);
+        Ok((count(&executions) > usual).then(|| symptom.claiming(Claim::SentTimes(usual)).after(self.lab.history())))
     }
 
     pub(super) fn other_chain(&mut self) -> Outcome<Option<Symptom>> {
@@ -90,7 +91,7 @@ impl Experiment<'_, '_> {
                 format!("It asks for chain {own:#x}."),
                 format!("It put 0x before the decimal id, which names chain {id}."),
             );
-            symptom.after(self.lab.history())
+            symptom.claiming(Claim::NeverAsksForChain(id)).after(self.lab.history())
         }))
     }
 
@@ -128,10 +129,12 @@ impl Experiment<'_, '_> {
 
         Ok(executions.iter().filter(|execution| calls::is_sent(execution)).find_map(|execution| {
             let call = &execution.trace.call;
-            let what = match call.from == address {
-                true => "sends it",
+            let (what, claim) = match call.from == address {
+                true => ("sends it", Claim::NotFrom(address)),
                 // A draft that the earlier account left may name it.
-                false if !has_tried && !is_shown && has_in_place_of_sender(call, &own.call, address) => "it names",
+                false if !has_tried && !is_shown && has_in_place_of_sender(call, &own.call, address) => {
+                    ("it names", Claim::NotFor(address))
+                }
                 false => return None,
             };
             let symptom = Symptom::new(
@@ -140,7 +143,7 @@ impl Experiment<'_, '_> {
                 format!("The transaction is from and for {}, as after a fresh load.", own.call.from),
                 format!("The account that {what} is {address}."),
             );
-            Some(symptom.about(&execution.trace).after(self.lab.history()))
+            Some(symptom.claiming(claim).about(&execution.trace).after(self.lab.history()))
         }))
     }
 }

@@ -26,6 +26,7 @@ pub fn finding(id: &str, kind: Kind) -> Finding {
         case: Case { scenario, entry: vec![Action::Connect], steps, probe: Probe::Rejected },
         trace: None,
         error: None,
+        claim: None,
         screenshots: vec![Screenshot { name: "after".into(), png: vec![0x89, 0xff] }],
         film: Vec::new(),
     }

@@ -120,7 +120,6 @@ impl Stage {
             }
         }
     }
-
 }
 
 fn command_for(action: &Action) -> Command<'_> {
