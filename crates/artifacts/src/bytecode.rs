@@ -1,6 +1,7 @@
 //! Compiled code, and the parts of it that differ once it is deployed.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use alloy_primitives::{Bytes, hex};
 use anyhow::{Context, Result};
@@ -16,7 +17,17 @@ pub struct Bytecode {
     /// With zeros for the addresses of libraries.
     pub bytes: Bytes,
     pub source_map: String,
-    links: Vec<Range<usize>>,
+    pub links: Vec<Link>,
+    blanks: OnceLock<Vec<Range<usize>>>,
+    hashes: OnceLock<Vec<Range<usize>>>,
+}
+
+/// Where the address of a library goes.
+#[derive(Debug)]
+pub struct Link {
+    /// Its placeholder, without the underscores around it.
+    pub name: String,
+    pub place: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,19 +44,19 @@ impl Bytecode {
         let mut links = Vec::new();
         for start in (0..digits.len()).step_by(2) {
             if digits[start] == b'_' {
-                digits.get_mut(start..start + 40).context("a library placeholder is cut short")?.fill(b'0');
-                links.push(start / 2..start / 2 + 20);
+                let placeholder = digits.get_mut(start..start + 40).context("a library placeholder is cut short")?;
+                let name = String::from_utf8_lossy(placeholder).trim_matches('_').to_owned();
+                placeholder.fill(b'0');
+                links.push(Link { name, place: start / 2..start / 2 + 20 });
             }
         }
-        Ok(Self { bytes: hex::decode(digits).context("its bytecode is not hex")?.into(), source_map, links })
+        // The decoder would drop a second prefix, and so move the links.
+        let bytes = hex::decode([b"0x", &digits[..]].concat()).context("its bytecode is not hex")?.into();
+        Ok(Self { bytes, source_map, links, ..Self::default() })
     }
 
     pub fn is_empty(&self) -> bool {
         self.bytes.is_empty()
-    }
-
-    pub fn needs_linking(&self) -> bool {
-        !self.links.is_empty()
     }
 
     /// None unless `code` is a deployment of this.
@@ -54,31 +65,31 @@ impl Bytecode {
             return None;
         }
         let mut code = code.to_vec();
-        let mut agrees_outside = |ranges: Vec<Range<usize>>| {
+        let mut agrees_outside = |ranges: &[Range<usize>]| {
             for range in ranges {
-                code[range.clone()].copy_from_slice(&self.bytes[range]);
+                code[range.clone()].copy_from_slice(&self.bytes[range.clone()]);
             }
             code == self.bytes[..]
         };
-        if agrees_outside(self.blanks()) {
+        if agrees_outside(self.blanks.get_or_init(|| self.find_blanks())) {
             Some(Likeness::SameBuild)
         } else {
-            agrees_outside(self.hashes()).then_some(Likeness::SameInstructions)
+            agrees_outside(self.hashes.get_or_init(|| self.find_hashes())).then_some(Likeness::SameInstructions)
         }
     }
 
     /// What deployment fills in. Not every format lists immutables, but solc writes a wide push of zero only for
     /// one of those, or for a library's own address.
-    fn blanks(&self) -> Vec<Range<usize>> {
+    fn find_blanks(&self) -> Vec<Range<usize>> {
         let blanks = operations(&self.bytes)
             .filter(|operation| matches!(operation.opcode, PUSH20 | PUSH32))
             .filter(|operation| operation.data.iter().all(|byte| *byte == 0))
             .map(|operation| operation.counter + 1..operation.counter + 1 + operation.data.len());
-        blanks.chain(self.links.iter().cloned()).collect()
+        blanks.chain(self.links.iter().map(|link| link.place.clone())).collect()
     }
 
     /// A factory holds the metadata of its children too, so there may be several, and anywhere.
-    fn hashes(&self) -> Vec<Range<usize>> {
+    fn find_hashes(&self) -> Vec<Range<usize>> {
         let ranges = HASH_KEYS.iter().flat_map(|(key, length)| {
             let places = self.bytes.windows(key.len() + length).enumerate();
             places.filter(|(_, window)| window.starts_with(key)).map(|(at, window)| at + key.len()..at + window.len())

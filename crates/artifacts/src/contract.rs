@@ -32,18 +32,19 @@ impl Contract {
         if self.path.is_empty() { self.name.clone() } else { format!("{}:{}", self.path, self.name) }
     }
 
-    /// The code that deploys the contract, without constructor arguments.
+    /// The code that deploys a contract that links no library, without constructor arguments.
     pub fn creation_code(&self) -> Result<Bytes> {
-        let name = &self.name;
+        ensure!(self.creation.links.is_empty(), "{} must be linked with a library first", self.name);
+        self.unlinked_code().cloned()
+    }
+
+    pub(crate) fn unlinked_code(&self) -> Result<&Bytes> {
         ensure!(
             !self.creation.is_empty(),
-            "{name} has no creation code, so it is abstract or an interface; deploy a contract that implements it"
+            "{} has no creation code, so it is abstract or an interface; deploy a contract that implements it",
+            self.name
         );
-        ensure!(
-            !self.creation.needs_linking(),
-            "{name} must be linked with a library first; deploy it with the project's own script, in a set-up `command`"
-        );
-        Ok(self.creation.bytes.clone())
+        Ok(&self.creation.bytes)
     }
 
     /// The files that were compiled with it.

@@ -3,22 +3,29 @@
 mod bytecode;
 mod contract;
 mod describe;
+mod file;
 mod formats;
+mod link;
 mod load;
 mod map;
 mod opcode;
 mod source;
 mod storage;
+mod tool;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use alloy_primitives::Bytes;
 use anyhow::{Result, bail};
 use sungari_model::CodeId;
 
 pub use contract::Contract;
+pub use file::read_file;
 pub use map::{CodeMap, Measure, Place, SourceBranch, StackFrame, jump_counters};
 pub use source::Source;
+pub use tool::Tool;
 
 /// Gives the bytes of the code that a trace names.
 pub type CodeLookup<'a> = &'a dyn Fn(CodeId) -> Option<Bytes>;
@@ -27,16 +34,35 @@ pub type CodeLookup<'a> = &'a dyn Fn(CodeId) -> Option<Bytes>;
 #[derive(Debug, Default)]
 pub struct Artifacts {
     contracts: Vec<Contract>,
+    damaged_files: Vec<String>,
 }
 
 impl Artifacts {
     /// Reads files and folders of compiler output. Source paths, and `paths` if relative, start at `root`.
     pub fn load(paths: &[PathBuf], root: &Path) -> Result<Self> {
-        Ok(Self { contracts: load::contracts(paths, root)? })
+        load::artifacts(paths, root)
     }
 
     pub fn contracts(&self) -> &[Contract] {
         &self.contracts
+    }
+
+    /// The files of its folders that were left out, though they may once have been compiler output.
+    pub fn damaged_files(&self) -> &[String] {
+        &self.damaged_files
+    }
+
+    /// The project's own sources of `contracts` that no build has in their present form.
+    pub fn changed_sources(&self, contracts: &[&Contract]) -> Vec<String> {
+        let own = distinct_sources(contracts.iter().copied()).filter(|source| !source.is_dependency());
+        let mut changed: BTreeSet<&str> = own.filter(|it| it.has_changed()).map(|it| it.path.as_str()).collect();
+        // Hardhat compiles only what has changed, so the build of one contract may hold an old text of another.
+        for source in distinct_sources(self.contracts.iter()) {
+            if changed.contains(source.path.as_str()) && !source.has_changed() {
+                changed.remove(source.path.as_str());
+            }
+        }
+        changed.into_iter().map(str::to_owned).collect()
     }
 
     /// Finds a contract by `Game` or `src/Game.sol:Game`.
@@ -72,6 +98,13 @@ impl Artifacts {
         });
         ranked.max_by_key(|(rank, _)| *rank).map(|(_, contract)| contract)
     }
+}
+
+/// The contracts of one compilation share their list of sources, and those of several may share a source.
+fn distinct_sources<'a>(contracts: impl Iterator<Item = &'a Contract>) -> impl Iterator<Item = &'a Arc<Source>> {
+    let (mut lists, mut sources) = (BTreeSet::new(), BTreeSet::new());
+    let contracts = contracts.filter(move |contract| lists.insert(Arc::as_ptr(&contract.sources)));
+    contracts.flat_map(Contract::sources).filter(move |source| sources.insert(Arc::as_ptr(source)))
 }
 
 fn list(names: impl Iterator<Item = String>) -> String {

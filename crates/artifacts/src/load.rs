@@ -1,40 +1,50 @@
 //! Turns files of compiler output into one list of contracts.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use ignore::WalkBuilder;
 
 use crate::formats::{CodeObject, Document, Input, Metadata, Output, parse_abi, parse_layout};
 use crate::source::Sources;
-use crate::{Contract, Source};
+use crate::{Artifacts, Contract, Source, Tool, read_file};
 
-const CONFIGS: [&str; 4] = ["foundry.toml", "hardhat.config.js", "hardhat.config.ts", "truffle-config.js"];
+/// A file is held in memory while it is read.
+const MOST_MEGABYTES: u64 = 1024;
 
-pub fn contracts(paths: &[PathBuf], root: &Path) -> Result<Vec<Contract>> {
-    let mut contracts = Vec::new();
+/// Of the keys that an artifact starts with, those that other files seldom have, and the rest.
+const OWN_KEYS: [&str; 5] = ["abi", "_format", "contractName", "solcVersion", "source_id_to_path"];
+const COMMON_KEYS: [&str; 3] = ["contracts", "input", "output"];
+
+pub fn artifacts(paths: &[PathBuf], root: &Path) -> Result<Artifacts> {
+    let (mut contracts, mut damaged_files) = (Vec::new(), Vec::new());
     for path in paths.iter().map(|path| root.join(path)) {
         // In a monorepo, source paths start at the toolchain's own folder.
         let mut inside = path.ancestors().take_while(|folder| folder.starts_with(root));
-        let root = inside.find(|folder| CONFIGS.iter().any(|name| folder.join(name).exists())).unwrap_or(root);
-        let mut loader = Loader { root, contracts: Vec::new(), singles: Vec::new(), numberings: Vec::new() };
-        if path.is_dir() {
-            for file in json_files(&path)? {
-                loader.read(&file)?;
+        let own_root = inside.find(|folder| Tool::ALL.iter().any(|tool| tool.config_in(folder).is_some()));
+        let mut loader = Loader::new(own_root.unwrap_or(root));
+        let is_folder = path.is_dir();
+        for file in if is_folder { json_files(&path)? } else { vec![path.clone()] } {
+            // The root may be a scratch copy, which is gone when the message is read.
+            let name = file.strip_prefix(root).unwrap_or(&file).display().to_string();
+            let broken = || format!("the artifact {name} is broken or cut short; compile again");
+            match loader.read(&read_json(&file, &name)?, &file).with_context(broken)? {
+                Content::Output => {}
+                Content::Other if is_folder => {}
+                Content::Damaged(_) if is_folder => damaged_files.push(name),
+                Content::Damaged(error) => return Err(error).with_context(broken),
+                Content::Other => bail!(
+                    "{name} is not compiler output; name the artifacts of Foundry, Hardhat or Truffle, a build-info \
+                     file, or the standard JSON output of solc"
+                ),
             }
-        } else if !loader.read(&path)? {
-            bail!(
-                "{} is not compiler output; name the artifacts of Foundry, Hardhat or Truffle, a build-info file, \
-                 or the standard JSON output of solc",
-                path.display()
-            );
         }
         contracts.extend(loader.finish());
     }
-    Ok(merge(contracts))
+    Ok(Artifacts { contracts: merge(contracts), damaged_files })
 }
 
 fn json_files(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -76,8 +86,16 @@ struct Loader<'a> {
     root: &'a Path,
     contracts: Vec<Contract>,
     singles: Vec<Single>,
-    /// The paths behind the file numbers of each of Foundry's compilations.
-    numberings: Vec<BTreeMap<u32, String>>,
+    /// The numbers that each of Foundry's compilations gives to paths.
+    numberings: Vec<BTreeMap<String, u32>>,
+}
+
+/// What a file turns out to hold.
+enum Content {
+    Output,
+    /// It may have been compiler output, but too little is left to be sure.
+    Damaged(serde_json::Error),
+    Other,
 }
 
 /// The artifact of one contract. It numbers only its own source file, so the rest must come from its neighbours.
@@ -88,21 +106,30 @@ struct Single {
     metadata: Metadata,
 }
 
-impl Loader<'_> {
-    /// Returns whether the file was compiler output.
-    fn read(&mut self, file: &Path) -> Result<bool> {
-        let bytes = read_json(file)?;
-        let outcome = match serde_json::from_slice(&bytes) {
-            // Serde would also fill a struct from an array, such as a bare ABI.
-            _ if bytes.trim_ascii_start().starts_with(b"[") => Ok(false),
-            Ok(document) => self.add(document, file),
-            Err(error) if !error.is_data() && starts_like_an_artifact(&bytes) => Err(error.into()),
-            Err(_) => Ok(false),
-        };
-        outcome.with_context(|| format!("the artifact {} is broken or cut short; compile again", file.display()))
+impl<'a> Loader<'a> {
+    fn new(root: &'a Path) -> Self {
+        Self { root, contracts: Vec::new(), singles: Vec::new(), numberings: Vec::new() }
     }
 
-    fn add(&mut self, mut document: Document, file: &Path) -> Result<bool> {
+    fn read(&mut self, json: &[u8], file: &Path) -> Result<Content> {
+        // Serde would also fill a struct from an array, such as a bare ABI.
+        if json.trim_ascii_start().starts_with(b"[") {
+            return Ok(Content::Other);
+        }
+        let error = match serde_json::from_slice(json) {
+            Ok(document) => return self.add(document, file),
+            Err(error) => error,
+        };
+        // These tell a damaged artifact from a file that never was strict JSON, such as a `tsconfig.json`.
+        let start = String::from_utf8_lossy(&json[..json.len().min(1024)]);
+        let starts_with_any = |keys: &[&str]| keys.iter().any(|key| start.contains(&format!("\"{key}\":")));
+        if !error.is_data() && (starts_with_any(&OWN_KEYS) || starts_with_any(&COMMON_KEYS)) {
+            return Err(error.into());
+        }
+        Ok(if error.is_eof() || starts_with_any(&OWN_KEYS) { Content::Damaged(error) } else { Content::Other })
+    }
+
+    fn add(&mut self, document: Document, file: &Path) -> Result<Content> {
         let is_hardhat_3 = document.format.starts_with("hh3-");
         if let Some(output) = document.output {
             let input = match document.input {
@@ -115,11 +142,11 @@ impl Loader<'_> {
         } else if document.abi.is_some() && document.bytecode.is_some() {
             self.singles.push(single(document, file)?);
         } else if !document.source_paths.is_empty() {
-            self.numberings.push(std::mem::take(&mut document.source_paths));
+            self.numberings.push(document.source_paths.into_iter().map(|(number, path)| (path, number)).collect());
         } else {
-            return Ok(false);
+            return Ok(Content::Other);
         }
-        Ok(true)
+        Ok(Content::Output)
     }
 
     fn add_output(&mut self, output: Output, mut input: Input, is_hardhat_3: bool) -> Result<()> {
@@ -165,17 +192,17 @@ impl Loader<'_> {
         for Single { mut contract, file_number, metadata, .. } in self.singles {
             let hashes: BTreeMap<_, _> =
                 metadata.sources.iter().map(|(path, details)| (truffle_path(path), details.keccak256)).collect();
-            let is_imported = |path: &str| hashes.is_empty() || hashes.contains_key(path);
             let numbering = self.numberings.iter().find(|numbering| {
-                file_number.and_then(|number| numbering.get(&number)) == Some(&contract.path)
-                    && numbering.values().filter(|path| is_imported(path)).count() >= hashes.len()
+                file_number.is_some_and(|number| numbering.get(&contract.path) == Some(&number))
+                    && hashes.keys().all(|path| numbering.contains_key(*path))
             });
-            let mut paths: BTreeMap<u32, &String> = match numbering {
-                Some(numbering) => numbering.iter().map(|(number, path)| (*number, path)).collect(),
-                None => neighbours.iter().filter(|(path, _)| is_imported(path)).map(|(path, n)| (*n, path)).collect(),
-            };
+            let numbering = numbering.unwrap_or(&neighbours);
+            let imported = hashes.keys().filter_map(|path| numbering.get_key_value(*path));
+            // Without metadata, it may have imported any.
+            let numbered = imported.chain(numbering.iter().take_while(|_| hashes.is_empty()));
+            let mut paths: BTreeMap<u32, &String> = numbered.map(|(path, number)| (*number, path)).collect();
             paths.extend(file_number.map(|number| (number, &contract.path)));
-            let sources = paths.into_iter().filter(|(_, path)| is_imported(path)).map(|(number, path)| {
+            let sources = paths.into_iter().map(|(number, path)| {
                 let hash = hashes.get(path.as_str()).copied().flatten();
                 let new = || Source::new(path.clone(), texts.get(path).cloned(), hash, self.root);
                 (number, shared.entry((path.clone(), hash)).or_insert_with(new).clone())
@@ -218,22 +245,12 @@ fn truffle_path(path: &str) -> &str {
 }
 
 fn read_input(file: &Path) -> Option<Input> {
-    serde_json::from_slice::<Document>(&read_json(file).ok()?).ok()?.input
+    serde_json::from_slice::<Document>(&read_file(file, MOST_MEGABYTES).ok()?).ok()?.input
 }
 
-fn read_json(file: &Path) -> Result<Vec<u8>> {
-    let mut bytes = fs::read(file)
-        .with_context(|| format!("cannot read the artifacts at {}; compile the contracts first", file.display()))?;
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(..3);
-    }
-    Ok(bytes)
-}
-
-/// Tells a damaged artifact from a file that never was strict JSON, such as a `tsconfig.json` with comments.
-fn starts_like_an_artifact(bytes: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]);
-    ["abi", "_format", "contractName", "contracts", "solcVersion", "source_id_to_path", "input", "output"]
-        .iter()
-        .any(|key| start.contains(&format!("\"{key}\":")))
+fn read_json(file: &Path, name: &str) -> Result<Vec<u8>> {
+    read_file(file, MOST_MEGABYTES).map_err(|error| match error.kind() {
+        ErrorKind::FileTooLarge => anyhow!("cannot read {name}: {error}; compile in parts, or without the AST"),
+        _ => anyhow!(error).context(format!("cannot read the artifacts at {name}; compile the contracts first")),
+    })
 }

@@ -55,6 +55,12 @@ impl Source {
             || (!self.root.join(&self.path).exists() && self.in_node_modules().is_some())
     }
 
+    /// Whether the project has a file of this path that differs from what was compiled, by more than line endings.
+    pub(crate) fn has_changed(&self) -> bool {
+        let differs = |now: String| self.text().is_none_or(|text| !text.lines().eq(now.lines()));
+        fs::read_to_string(self.root.join(&self.path)).is_ok_and(differs)
+    }
+
     fn in_node_modules(&self) -> Option<PathBuf> {
         self.root.ancestors().map(|folder| folder.join("node_modules").join(&self.path)).find(|path| path.is_file())
     }

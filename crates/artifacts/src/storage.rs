@@ -12,6 +12,9 @@ const MOST_ACCESSES: usize = 6;
 const MOST_KEYS: usize = 32;
 /// Each level of mappings multiplies the keys to try.
 const DEEPEST_MAPPING: usize = 2;
+/// These end the search of a broken layout, in which a type contains itself.
+const LONGEST_PATH: usize = 500;
+const MOST_VISITS: usize = 200_000;
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Layout {
@@ -23,7 +26,7 @@ pub struct Layout {
 struct Variable {
     label: String,
     slot: U256,
-    offset: usize,
+    offset: u8,
     #[serde(rename = "type")]
     type_name: String,
 }
@@ -47,6 +50,7 @@ struct Search<'a> {
     keys: &'a BTreeSet<U256>,
     access: &'a StorageAccess,
     found: Vec<String>,
+    visits: usize,
 }
 
 impl Artifacts {
@@ -61,7 +65,7 @@ impl Artifacts {
         let latest = accesses.iter().rev().filter(|access| slots.insert((access.address, access.slot)));
         let describe = |access: &StorageAccess| {
             let contract = self.identify(&code(access.at.code)?, false)?;
-            let mut search = Search { layout: &contract.layout, keys: &keys, access, found: Vec::new() };
+            let mut search = Search { layout: &contract.layout, keys: &keys, access, found: Vec::new(), visits: 0 };
             search.members(&contract.layout.storage, U256::ZERO, &contract.name, 0);
             Some(search.found)
         };
@@ -77,8 +81,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn visit(&mut self, type_name: &str, start: U256, offset: usize, path: &str, depth: usize) {
-        let Some(own) = self.type_of(type_name) else { return };
+    fn visit(&mut self, type_name: &str, start: U256, offset: u8, path: &str, depth: usize) {
+        self.visits += 1;
+        let is_within_bounds = self.visits <= MOST_VISITS && path.len() <= LONGEST_PATH;
+        let Some(own) = self.type_of(type_name).filter(|_| is_within_bounds) else { return };
         let StorageAccess { slot, value, .. } = *self.access;
         let hash =
             |words: &[U256]| keccak256(words.iter().flat_map(U256::to_be_bytes::<32>).collect::<Vec<_>>()).into();
@@ -94,7 +100,7 @@ impl<'a> Search<'a> {
             ("inplace", Some(base), _) => self.item(base, start, own.words(), path, depth),
             ("inplace", ..) if !own.members.is_empty() => self.members(&own.members, start, path, depth),
             ("inplace", ..) if slot == start => {
-                self.found.push(format!("{path} = {}", own.show(value >> (8 * offset))))
+                self.found.push(format!("{path} = {}", own.show(value >> (8 * usize::from(offset)))))
             }
             _ => {}
         }

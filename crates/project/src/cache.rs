@@ -5,28 +5,28 @@ use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use std::{env, io};
 
 use anyhow::{Context, Result};
-use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
 use sungari_node::{Journal, Node};
 
-use crate::scratch::{is_copied, is_secret_file};
+use crate::scratch::{self, Listing, Scratch};
 use crate::{Config, environment};
 
 const RECORD: &str = "record.json";
 const FILES: &str = "files";
-
-/// The size and the time of each file, by its path from a root.
-type Listing = BTreeMap<PathBuf, (u64, Option<SystemTime>)>;
 
 /// One project's entry. It holds the latest set-up only.
 pub struct Cache {
     folder: PathBuf,
     inputs: u64,
     copy: PathBuf,
+}
+
+/// An entry whose commands are under way.
+pub struct Draft {
+    cache: Cache,
     before: Listing,
 }
 
@@ -44,14 +44,14 @@ pub fn cache_folder() -> PathBuf {
 }
 
 impl Cache {
-    /// No command has run yet on `copy` or on `node`.
-    pub fn new(config: &Config, copy: &Path, node: &Node) -> Self {
+    /// No command has run yet on `scratch` or on `node`.
+    pub fn new(config: &Config, scratch: &Scratch, node: &Node) -> Self {
         let program = env::current_exe().and_then(fs::metadata).and_then(|program| program.modified()).ok();
         let chain = (node.chain().head().hash(), node.chain().time(), node.chain().settings().chain_id);
         let variables: BTreeMap<_, _> = environment::variables(&config.env).into_iter().collect();
-        let inputs = (list(&config.root, true), &config.recognised, config.app.is_some(), variables, chain, program);
+        let inputs = (&scratch.originals, &config.recognised, config.app.is_some(), variables, chain, program);
         let folder = cache_folder().join("setups").join(format!("{:016x}", hash(&config.root)));
-        Self { folder, inputs: hash(&inputs), copy: copy.to_owned(), before: list(copy, false) }
+        Self { folder, inputs: hash(&inputs), copy: scratch.dir() }
     }
 
     /// Does what the set-up did last time, and returns whether the inputs allow that.
@@ -69,34 +69,38 @@ impl Cache {
         Ok(true)
     }
 
+    /// Call it before the commands run.
+    pub fn draft(self) -> Draft {
+        Draft { before: list(&self.copy), cache: self }
+    }
+}
+
+impl Draft {
     /// A failure only costs the next run the time of its set-up.
     pub fn store(&self, journal: Journal) -> io::Result<()> {
-        let after = list(&self.copy, false);
+        let Cache { folder, inputs, copy } = &self.cache;
+        let after = list(copy);
         let written = after.iter().filter(|(file, state)| self.before.get(*file) != Some(state));
         let written: Vec<_> = written.map(|(file, _)| file.clone()).collect();
         let removed = self.before.keys().filter(|file| !after.contains_key(*file)).cloned().collect();
 
-        let parent = self.folder.parent().unwrap_or(&self.folder);
+        let parent = folder.parent().unwrap_or(folder);
         DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
         let draft = tempfile::tempdir_in(parent)?;
-        copy_files(&written, &self.copy, &draft.path().join(FILES))?;
-        let record = Record { inputs: self.inputs, journal, written, removed };
+        copy_files(&written, copy, &draft.path().join(FILES))?;
+        let record = Record { inputs: *inputs, journal, written, removed };
         fs::write(draft.path().join(RECORD), serde_json::to_vec(&record)?)?;
-        let _ = fs::remove_dir_all(&self.folder);
-        fs::rename(draft.path(), &self.folder)
+        let _ = fs::remove_dir_all(folder);
+        fs::rename(draft.path(), folder)
     }
 }
 
-/// Installing a package changes its `node_modules` folder, which so stands for all that is in it.
-fn list(root: &Path, has_packages: bool) -> Listing {
-    let state = |path: &Path| fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-    let mut walk = WalkBuilder::new(root);
-    walk.standard_filters(false).filter_entry(|entry| is_copied(entry) || is_secret_file(entry));
-    let is_folder = |entry: &DirEntry| entry.path().is_dir();
-    let paths = walk.build().flatten().filter(|entry| has_packages || !is_folder(entry));
-    let paths =
-        paths.map(|entry| if is_folder(&entry) { entry.path().join("node_modules") } else { entry.into_path() });
-    paths.filter_map(|path| Some((path.strip_prefix(root).ok()?.to_owned(), state(&path)?))).collect()
+fn list(root: &Path) -> Listing {
+    let files = scratch::walk(root, None).flatten().filter_map(|entry| {
+        let metadata = fs::metadata(entry.path()).ok().filter(|metadata| !metadata.is_dir())?;
+        Some((entry.path().strip_prefix(root).ok()?.to_owned(), scratch::stamp(&metadata)))
+    });
+    files.collect()
 }
 
 fn copy_files(files: &[PathBuf], from: &Path, to: &Path) -> io::Result<()> {

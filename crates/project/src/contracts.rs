@@ -28,7 +28,12 @@ impl Contracts<'_> {
         let from = step.from.as_deref().map_or(Ok(self.node.accounts()[0]), |from| self.sender(from))?;
         let call = Call { from, value: step.value, ..Call::default() };
         match &step.target {
-            Target::Constructor => self.deploy(contract, step, call),
+            Target::Constructor => {
+                let parameters = contract.abi.constructor().map_or(&[][..], |constructor| &constructor.inputs);
+                let args = arguments::encode(parameters, &step.args, &|text| self.address(text))?;
+                let at = step.at.as_deref().map(parse_address).transpose()?;
+                self.deploy(contract, at, Call { data: args.into(), ..call }, &[]).map(drop)
+            }
             Target::Function(name) => {
                 let function = function(contract, name, step.args.len())?;
                 let to = step.at.as_deref().map_or_else(|| self.instance(contract), |at| self.address(at))?;
@@ -39,14 +44,21 @@ impl Contracts<'_> {
         }
     }
 
-    fn deploy(&mut self, contract: &Contract, step: &Transaction, call: Call) -> Result<()> {
-        let parameters = contract.abi.constructor().map_or(&[][..], |constructor| &constructor.inputs);
-        let args = arguments::encode(parameters, &step.args, &|text| self.address(text))?;
-        let data: Bytes = [&contract.creation_code()?[..], &args].concat().into();
+    /// The data of `call` is the constructor's arguments. `waiting` are the contracts that need this one linked.
+    fn deploy(
+        &mut self,
+        contract: &Contract,
+        at: Option<Address>,
+        call: Call,
+        waiting: &[&Contract],
+    ) -> Result<Address> {
+        let waiting = [waiting, &[contract]].concat();
+        let code = self.artifacts.link(contract, |library| self.library(library, call.from, &waiting))?;
+        let data: Bytes = [&code[..], &call.data].concat().into();
         // A page that loads Truffle's artifact looks for the contract where that says.
         let recorded = contract.addresses.get(&self.node.own_network_id()).copied();
         let recorded = recorded.filter(|&address| self.node.chain().state().code(address).is_none());
-        let address = if let Some(address) = step.at.as_deref().map(parse_address).transpose()?.or(recorded) {
+        let address = if let Some(address) = at.or(recorded) {
             let trace = self.node.chain_mut().deploy_at(address, call.from, call.value, data)?;
             self.check(&trace.outcome)?;
             address
@@ -56,7 +68,21 @@ impl Contracts<'_> {
             address
         };
         self.names.insert(address, contract.full_name());
-        Ok(())
+        Ok(address)
+    }
+
+    /// Where an earlier step deployed `library`, or else where it is deployed now.
+    fn library(&mut self, library: &Contract, from: Address, waiting: &[&Contract]) -> Result<Address> {
+        if let Some(address) = self.instances(library).first() {
+            return Ok(*address);
+        }
+        ensure!(
+            !waiting.iter().any(|other| std::ptr::eq(*other, library)),
+            "{} is in a circle of libraries that link each other; deploy them in a set-up `command`",
+            library.name
+        );
+        self.deploy(library, None, Call { from, ..Call::default() }, waiting)
+            .with_context(|| format!("its library {}", library.name))
     }
 
     fn send(&mut self, call: Call) -> Result<()> {
@@ -121,14 +147,19 @@ impl Contracts<'_> {
         self.node.accounts().get(index.parse::<usize>().ok()?).copied()
     }
 
-    /// The one place where an earlier step, of any kind, deployed `contract`.
-    fn instance(&self, contract: &Contract) -> Result<Address> {
+    /// Where earlier steps, of any kind, deployed `contract`.
+    fn instances(&self, contract: &Contract) -> Vec<Address> {
         let state = self.node.chain().state();
         let identify = |address| Some(self.artifacts.identify(&state.code(address)?.bytes, false)?.full_name());
         let mut found = state.contracts();
         found.retain(|address| {
             self.names.get(address).cloned().or_else(|| identify(*address)) == Some(contract.full_name())
         });
+        found
+    }
+
+    fn instance(&self, contract: &Contract) -> Result<Address> {
+        let found = self.instances(contract);
         let name = &contract.name;
         match found[..] {
             [address] => Ok(address),

@@ -5,6 +5,7 @@ mod arguments;
 mod cache;
 mod config;
 mod contracts;
+mod env_file;
 mod environment;
 mod files;
 mod origin;
@@ -15,6 +16,7 @@ mod scratch;
 mod setup;
 mod shell;
 mod site;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -44,6 +46,8 @@ pub struct Project {
     pub inject: Vec<String>,
     pub genesis_time: u64,
     pub is_reused: bool,
+    /// As in [`Setup::warnings`].
+    pub warnings: Vec<String>,
     /// The node that the project's commands reach.
     pub served_node: Arc<Mutex<Node>>,
     reset: Option<String>,
@@ -57,7 +61,9 @@ impl Project {
         let mut setup = Setup::run(config, options)?;
         let files = setup.files(config);
         if let Source::Command(command) = &app.source {
-            setup.shell().scratch.restore_public_variables()?;
+            if app.build.is_none() {
+                setup.shell().scratch.restore_public_variables()?;
+            }
             app::start(setup.shell(), command, app, options.should_stop)?;
         }
         let dir = match &app.source {
@@ -83,6 +89,7 @@ impl Project {
             serve: serve.collect::<Result<_>>()?,
             inject: inject.collect::<Result<_>>()?,
             is_reused: setup.is_reused,
+            warnings: setup.warnings,
             served_node: setup.node,
             reset: app.reset.clone(),
             shell: setup.shell.map(|shell| Arc::new(Mutex::new(shell))),

@@ -1,15 +1,18 @@
 //! The chain before the first step of the set-up: empty, from a state file, or forked.
 
+use std::env;
+use std::io::ErrorKind;
 use std::path::Path;
-use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use sungari_artifacts::read_file;
 use sungari_node::{Fork, Node, Settings};
 
 use crate::cache::cache_folder;
 use crate::{Chain, Config};
 
 const USUAL_ID: u64 = 31337;
+const MOST_STATE_MEGABYTES: u64 = 1024;
 
 /// `today` is the genesis time of a chain that has no past.
 pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<Node> {
@@ -25,7 +28,10 @@ pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<No
     let mut node = match (fork, &chain.state) {
         (Some(fork), _) => Node::from_fork(settings, fork)?,
         (None, Some(state)) => {
-            let dump = fs::read(root.join(state)).context("it cannot be read; check the path");
+            let dump = read_file(&root.join(state), MOST_STATE_MEGABYTES).map_err(|error| match error.kind() {
+                ErrorKind::FileTooLarge => anyhow!("{error}; serve it with anvil, and set `fork_url` in its place"),
+                _ => anyhow!(error).context("it cannot be read; check the path"),
+            });
             dump.and_then(|dump| Node::from_dump(settings, &dump))
                 .with_context(|| format!("`chain.state` names {}", state.display()))?
         }

@@ -1,19 +1,28 @@
 //! The copy of a project that its commands run in.
 
-use std::fs::{self, File};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata};
 use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use ignore::{DirEntry, WalkBuilder};
+use ignore::{DirEntry, Walk, WalkBuilder};
 
-use crate::environment;
+use crate::{env_file, environment};
 
 const PACKAGES: &str = "node_modules";
 /// Where bundlers write inside `node_modules`.
 const PACKAGE_CACHES: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
 
+/// The size and the time of each file, by its path from a root.
+pub type Listing = BTreeMap<PathBuf, Stamp>;
+type Stamp = (u64, Option<SystemTime>);
+
 pub struct Scratch {
+    /// The project as it was copied. Installing a package changes its `node_modules` folder, which so stands for all
+    /// that is in it.
+    pub originals: Listing,
     root: PathBuf,
     folder: PathBuf,
     /// The project's `.env` files, which the copy lacks.
@@ -26,17 +35,20 @@ impl Scratch {
     /// The copy sits under the same chain of folder names as the original. Each of those is empty but for its
     /// `node_modules`, since Node.js looks for packages in every parent folder.
     pub fn copy(root: &Path, folder: &Path, should_stop: &dyn Fn() -> bool) -> Result<Self> {
-        let mut scratch = Self { root: root.to_owned(), folder: folder.canonicalize()?, secrets: Vec::new() };
+        let mut scratch = Self {
+            originals: Listing::new(),
+            root: root.to_owned(),
+            folder: folder.canonicalize()?,
+            secrets: Vec::new(),
+        };
         fs::create_dir_all(scratch.dir())?;
         root.ancestors().try_for_each(|parent| scratch.link_packages(&parent.join(PACKAGES)))?;
-        let own_folder = scratch.folder.clone();
-        let mut walk = WalkBuilder::new(root);
-        walk.standard_filters(false)
-            .filter_entry(move |entry| entry.path() != own_folder && (is_copied(entry) || is_secret_file(entry)));
-        for entry in walk.build().skip(1) {
+        scratch.note(&root.join(PACKAGES));
+        for entry in walk(root, Some(scratch.folder.clone())).skip(1) {
             ensure!(!should_stop(), "stopped during set-up");
             let entry = entry.context("cannot copy the project for its commands")?;
             if is_secret_file(&entry) {
+                scratch.note(entry.path());
                 scratch.secrets.push(entry.into_path());
             } else {
                 let failure = || format!("cannot copy {} for the project's commands", entry.path().display());
@@ -54,14 +66,15 @@ impl Scratch {
     /// Gives the copy the lines of the `.env` files that the page would make public. What a step of the set-up has
     /// written there, such as a new address, stays in force.
     pub fn restore_public_variables(&self) -> Result<()> {
-        let name = |line: &str| Some(line.split_once('=')?.0.trim().trim_start_matches("export ").to_owned());
         for secret in &self.secrets {
-            let [old, new] = [secret, &self.mirror(secret)].map(|file| fs::read_to_string(file).unwrap_or_default());
-            let is_due = |it: String| environment::is_public(&it) && !new.lines().filter_map(name).any(|own| own == it);
-            let kept: Vec<_> =
-                old.trim_start_matches('\u{feff}').lines().filter(|line| name(line).is_some_and(is_due)).collect();
-            if !kept.is_empty() {
-                fs::write(self.mirror(secret), format!("{}\n{new}", kept.join("\n")))?;
+            let [old, new] = [secret, &self.mirror(secret)].map(|file| fs::read(file).unwrap_or_default());
+            let [old, new] = [&old, &new].map(|bytes| String::from_utf8_lossy(bytes));
+            let written: BTreeSet<_> = env_file::assignments(&new).into_iter().map(|(name, _)| name).collect();
+            let mut due = env_file::assignments(&old);
+            due.retain(|(name, _)| environment::is_public(name) && !written.contains(name));
+            if !due.is_empty() {
+                let restored: String = due.iter().flat_map(|(_, text)| [text, "\n"]).collect();
+                fs::write(self.mirror(secret), restored + &new)?;
             }
         }
         Ok(())
@@ -71,19 +84,30 @@ impl Scratch {
         self.folder.join(path.strip_prefix("/").unwrap_or(path))
     }
 
-    fn copy_entry(&self, entry: &DirEntry) -> Result<()> {
-        let (from, to, metadata) = (entry.path(), self.mirror(entry.path()), entry.metadata()?);
-        if metadata.is_symlink() {
+    fn copy_entry(&mut self, entry: &DirEntry) -> Result<()> {
+        let (from, to) = (entry.path(), self.mirror(entry.path()));
+        let is = |test: fn(&fs::FileType) -> bool| entry.file_type().as_ref().is_some_and(test);
+        if entry.path_is_symlink() {
             self.link(from)?;
-        } else if metadata.is_dir() {
+            self.note(&if from.is_dir() { from.join(PACKAGES) } else { from.to_owned() });
+        } else if is(fs::FileType::is_dir) {
             fs::create_dir_all(to)?;
             self.link_packages(&from.join(PACKAGES))?;
-        } else if metadata.is_file() {
+            self.note(&from.join(PACKAGES));
+        } else if is(fs::FileType::is_file) {
+            self.note(from);
             fs::copy(from, &to)?;
             // Build tools would take every file for changed.
-            File::open(to)?.set_modified(metadata.modified()?)?;
+            File::open(to)?.set_modified(entry.metadata()?.modified()?)?;
         }
         Ok(())
+    }
+
+    fn note(&mut self, path: &Path) {
+        let metadata = fs::metadata(path).or_else(|_| fs::symlink_metadata(path));
+        if let (Ok(name), Ok(metadata)) = (path.strip_prefix(&self.root), metadata) {
+            self.originals.insert(name.to_owned(), stamp(&metadata));
+        }
     }
 
     /// Links each package by itself, so that what tools write beside them stays in the copy.
@@ -113,6 +137,17 @@ impl Scratch {
     }
 }
 
+/// What is copied from `root`, and its `.env` files.
+pub fn walk(root: &Path, except: Option<PathBuf>) -> Walk {
+    let is_wanted =
+        move |entry: &DirEntry| Some(entry.path()) != except.as_deref() && (is_copied(entry) || is_secret_file(entry));
+    WalkBuilder::new(root).standard_filters(false).filter_entry(is_wanted).build()
+}
+
+pub fn stamp(metadata: &Metadata) -> Stamp {
+    (metadata.len(), metadata.modified().ok())
+}
+
 pub fn is_copied(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let holds = |file: &str| entry.path().join(file).exists();
@@ -121,7 +156,7 @@ pub fn is_copied(entry: &DirEntry) -> bool {
     !is_secret(&name) && !matches!(&*name, ".git" | ".next" | "sungari-out" | PACKAGES) && !is_output()
 }
 
-pub fn is_secret_file(entry: &DirEntry) -> bool {
+fn is_secret_file(entry: &DirEntry) -> bool {
     is_secret(&entry.file_name().to_string_lossy()) && entry.path().is_file()
 }
 

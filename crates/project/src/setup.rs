@@ -15,7 +15,7 @@ use crate::config::StepKind;
 use crate::contracts::Contracts;
 use crate::files::Files;
 use crate::shell::Shell;
-use crate::{Config, origin};
+use crate::{Config, origin, warnings};
 
 const DAY: u64 = 24 * 60 * 60;
 
@@ -42,6 +42,8 @@ pub struct Setup {
     pub artifacts: Artifacts,
     /// Whether the results of the commands were kept from an earlier run.
     pub is_reused: bool,
+    /// The inputs that are out of date or damaged, each with its cure.
+    pub warnings: Vec<String>,
     pub(crate) shell: Option<Shell>,
 }
 
@@ -50,29 +52,31 @@ impl Setup {
         let node = origin::node(config, genesis_time.or(config.chain.genesis_time), start_of_today())?;
         let node = Arc::new(Mutex::new(node));
         let shell = config.has_commands().then(|| Shell::start(config, &node, should_stop)).transpose()?;
-        let mut setup = Self { node, artifacts: Artifacts::default(), is_reused: false, shell };
+        let mut setup = Self { node, artifacts: Artifacts::default(), is_reused: false, warnings: Vec::new(), shell };
         let files = setup.files(config);
 
         // A `deploy` or `call` step needs the artifacts of its moment, so the steps from the first of those on always run.
         let commands = config.setup.iter().take_while(|step| matches!(step.kind, StepKind::Command(_))).count();
         let builds_early = commands == config.setup.len();
         let build = config.app.as_ref().and_then(|app| app.build.as_deref());
-        let cache = files.copy.as_ref().filter(|_| commands > 0 || (builds_early && build.is_some()));
-        let cache = cache.map(|copy| Cache::new(config, copy, &setup.node.lock()));
+        let cache = setup.shell.as_ref().filter(|_| commands > 0 || (builds_early && build.is_some()));
+        let cache = cache.map(|shell| Cache::new(config, &shell.scratch, &setup.node.lock()));
         setup.is_reused = !is_fresh && cache.as_ref().map_or(Ok(false), |it| it.restore(&mut setup.node.lock()))?;
         if !setup.is_reused {
+            let draft = cache.map(Cache::draft);
             setup.node.lock().start_journal();
             setup.run_steps(config, 0..commands, should_stop)?;
             setup.build(build.filter(|_| builds_early), should_stop)?;
             let journal = setup.node.lock().take_journal();
-            if let Some((cache, journal)) = cache.zip(journal).filter(|_| !setup.shell().has_background()) {
-                let _ = cache.store(journal);
+            if let Some((draft, journal)) = draft.zip(journal).filter(|_| !setup.shell().has_background()) {
+                let _ = draft.store(journal);
             }
         }
         let loaded = setup.run_steps(config, commands..config.setup.len(), should_stop)?;
         setup.build(build.filter(|_| !builds_early), should_stop)?;
         setup.artifacts = loaded.map_or_else(|| files.artifacts(&config.artifacts), Ok)?;
         setup.node.lock().check_upstream()?;
+        setup.warnings = warnings::about_inputs(config, &setup.artifacts, &setup.node.lock());
         Ok(setup)
     }
 

@@ -30,7 +30,7 @@ impl Shell {
         let group = Group::start(folder.path()).context("cannot start /bin/sh")?;
         let scratch = Scratch::copy(&config.root, folder.path(), should_stop)?;
         let server = Server::start(node.clone(), 0)?;
-        redirect::apply(&scratch.dir(), &server.url())?;
+        redirect::apply(&scratch, &server.url())?;
         let mut variables = environment::variables(&config.env);
         variables.extend(environment::addresses(&server.url(), &redirect::node_hook(folder.path())?));
         let port = config.app.as_ref().and_then(|app| app.url.port_or_known_default());

@@ -109,6 +109,31 @@ fn ignores_a_source_that_changed_after_the_build() {
 }
 
 #[test]
+fn a_source_has_changed_if_no_build_has_its_present_text() {
+    let (project, edited) = (foundry(), format!("{}// A comment.", MILL[0].1));
+    let changed = || {
+        let artifacts = project.load("out").unwrap();
+        artifacts.changed_sources(&artifacts.contracts().iter().collect::<Vec<_>>())
+    };
+    assert!(changed().is_empty());
+    project.write("src/Mill.sol", &edited);
+    assert_eq!(changed(), ["src/Mill.sol"]);
+    project.write("out/new.json", build_info(Build::Plain, &[(MILL[0].0, &edited), MILL[1]]));
+    assert!(changed().is_empty());
+}
+
+#[test]
+fn source_paths_start_at_the_folder_of_any_toolchain() {
+    for config in ["foundry.toml", "hardhat.config.cjs", "hardhat.config.cts", "truffle-config.js"] {
+        let project = Project::new();
+        project.write(&format!("chain/{config}"), "");
+        project.write("chain/src/Mill.sol", MILL[0].1);
+        project.write("chain/out/solc.json", &build_info(Build::Plain, MILL)["output"]);
+        assert!(!lines(&project.load("chain/out").unwrap()).is_empty(), "{config}");
+    }
+}
+
+#[test]
 fn reads_hardhat_2_and_prefers_its_newest_build() {
     let project = Project::new();
     for_each_contract(|path, name, contract, _| {
@@ -137,6 +162,8 @@ fn reads_hardhat_3() {
     let output = json!({ "_format": "hh3-sol-build-info-output-1", "output": info["output"] });
     project.write("out/build-info/a.output.json", output);
     project.assert_whole();
+    let artifacts = project.load("out").unwrap();
+    assert!(artifacts.link(artifacts.contract("Wheel").unwrap(), |_| Ok(Default::default())).is_ok());
 }
 
 #[test]
@@ -164,6 +191,7 @@ fn reads_standard_json_output_among_unrelated_files() {
     project.write("out/tsconfig.json", "{ // Not strict JSON.\n}");
     project.write("out/deep.json", format!(r#"{{"tree": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000)));
     project.assert_whole();
+    assert!(project.load("out").unwrap().damaged_files().is_empty());
 }
 
 #[test]
@@ -171,10 +199,12 @@ fn names_a_file_that_it_cannot_use() {
     let project = Project::new();
     project.write("out/cut.json", &build_info(Build::Plain, SHOP).to_string()[..5000]);
     project.write("package.json", "{}");
+    project.write("empty.json", "");
     project.write("odd.json", json!({ "abi": [], "bytecode": "0xzz" }));
     for (path, words) in [
         ("out", "cut.json is broken or cut short"),
         ("out/cut.json", "cut.json is broken or cut short"),
+        ("empty.json", "empty.json is broken or cut short"),
         ("package.json", "package.json is not compiler output"),
         ("odd.json", "its bytecode is not hex"),
         ("build", "build; compile the contracts first"),

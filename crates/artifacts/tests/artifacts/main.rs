@@ -3,6 +3,7 @@
 mod formats;
 mod matching;
 mod outline;
+mod properties;
 mod solc;
 
 use alloy_primitives::hex;

@@ -1,4 +1,4 @@
-use alloy_primitives::hex;
+use alloy_primitives::{Address, hex};
 use sungari_artifacts::{Artifacts, jump_counters};
 
 use crate::solc::{Build, MILL, SHOP};
@@ -70,6 +70,24 @@ fn refuses_creation_code_that_cannot_run() {
     let error = |name| artifacts.contract(name).unwrap().creation_code().unwrap_err().to_string();
     assert!(error("Wheel").contains("must be linked"));
     assert!(error("Scales").contains("abstract"));
+}
+
+#[test]
+fn links_by_the_placeholders_of_old_and_new_compilers() {
+    let source = "library Sums { function one() public pure returns (uint) { return 1; } }
+        contract Counter { uint public count = Sums.one(); }";
+    let address = Address::repeat_byte(0xab);
+    for build in [Build::Plain, Build::Old] {
+        // Old compilers cut the second short, before the library's name.
+        for path in ["src/Sums.sol", "src/a/folder/with/a/very/long/name/Sums.sol"] {
+            let artifacts = build.artifacts(&[(path, source)]);
+            let code = artifacts.link(artifacts.contract("Counter").unwrap(), |library| {
+                assert_eq!(library.name, "Sums");
+                Ok(address)
+            });
+            assert!(hex::encode(code.unwrap()).contains(&format!("73{address:x}")), "{build:?} {path}");
+        }
+    }
 }
 
 #[test]

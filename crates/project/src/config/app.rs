@@ -14,7 +14,7 @@ use super::{APP_EXAMPLE, values};
 /// Never bound: the fence answers for it.
 const FOLDER_URL: &str = "http://localhost:4173/";
 
-const DEFAULT_TIMEOUT: u64 = 60;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
 pub struct App {
@@ -41,12 +41,14 @@ pub enum Source {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an [app] table")]
 pub struct AppTable {
-    dir: Option<String>,
+    #[serde(default, deserialize_with = "values::optional_path")]
+    dir: Option<PathBuf>,
     command: Option<String>,
     build: Option<String>,
     reset: Option<String>,
     url: Option<String>,
-    timeout: Option<u64>,
+    #[serde(default, deserialize_with = "values::duration")]
+    timeout: Option<Duration>,
 }
 
 impl AppTable {
@@ -68,7 +70,7 @@ impl App {
         let has_whole_url = table.url.as_ref().is_some_and(|url| !is_path(url));
         let source = match (table.dir, table.command) {
             (Some(_), Some(_)) => bail!("[app] has both `dir` and `command`; to build `dir`, use `build`"),
-            (Some(dir), None) => Source::Dir(values::path(&dir)?),
+            (Some(dir), None) => Source::Dir(dir),
             (None, Some(command)) if has_whole_url || command.contains("PORT") => Source::Command(command),
             (None, Some(_)) => bail!(
                 "`command` needs the `url` that it serves, such as \"http://localhost:5173\", or must listen on $PORT"
@@ -89,7 +91,7 @@ impl App {
              `allow = [\"{}\"]` under [network]",
             url.host_str().unwrap_or_default()
         );
-        let timeout = Duration::from_secs(table.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let timeout = table.timeout.unwrap_or(DEFAULT_TIMEOUT);
         Ok(Self { source, build: table.build, reset: table.reset, url, timeout })
     }
 

@@ -8,14 +8,25 @@ use toml::Spanned;
 const TOP_KEYS: [&str; 2] = ["artifacts", "env"];
 
 pub struct Document<'a> {
-    pub path: &'a Path,
+    path: &'a Path,
     pub text: &'a str,
+    line_ends: Vec<usize>,
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    pub fn new(path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        let line_ends = (0..bytes.len()).filter(|at| bytes[*at] == b'\n').collect();
+        let document = Self { path, text: "", line_ends };
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let line = document.line(error.valid_up_to());
+            anyhow!("{}:{line}: this is not UTF-8 text; save the file with that encoding", path.display())
+        })?;
+        Ok(Self { text, ..document })
+    }
+
     /// Counted from 1.
     pub fn line(&self, offset: usize) -> usize {
-        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+        self.line_ends.partition_point(|end| *end < offset) + 1
     }
 
     /// Converts a table, and gives its line if that fails.
@@ -63,6 +74,8 @@ fn cure(message: &str, source: &str) -> &'static str {
         "; use straight quotes"
     } else if source.contains('\u{a0}') {
         "; this line has a no-break space, so type its spaces again"
+    } else if message.contains("recurs") {
+        "; values may be nested 80 deep at most"
     } else if message.contains("overflow") {
         "; put addresses and large numbers in quotes"
     } else {

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use sungari_artifacts::read_file;
 use sungari_model::Silence;
 use toml::Spanned;
 
@@ -29,6 +30,7 @@ pub use self::steps::{FirstStep, Step, StepKind, Target, Transaction};
 pub use self::values::{Literal, parse_address, spell_units};
 
 const FILE_NAME: &str = "sungari.toml";
+const MOST_MEGABYTES: u64 = 1;
 
 const APP_EXAMPLE: &str = "    [app]
     dir = \"dist\"                      # the built page; or, in its place:
@@ -119,14 +121,14 @@ impl Config {
     fn read(dir: &Path, needs_app: bool) -> Result<Self> {
         check_folder(dir)?;
         let (path, root) = (dir.join(FILE_NAME), dir.canonicalize()?);
-        let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                bail!("{} is not UTF-8 text; save it with that encoding", path.display())
+        let bytes = match read_file(&path, MOST_MEGABYTES) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+                bail!("cannot read {}: {error}; move long lists of steps into a script", path.display())
             }
-            text => text.with_context(|| format!("cannot read {}", path.display()))?,
+            bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let document = Document { path: &path, text: text.trim_start_matches('\u{feff}') };
+        let document = Document::new(&path, &bytes)?;
         let mut file: File = toml::from_str(document.text).map_err(|error| document.explain(&error))?;
         let recognised = recognised::complete(&mut file, document.text, &root, needs_app)?;
         ensure!(path.exists() || !recognised.is_empty(), recognised::nothing_found(dir));

@@ -92,7 +92,7 @@ impl TryFrom<StepTable> for StepKind {
             _ => bail!("a set-up step has exactly one of `command`, `deploy` and `call`; start each with [[setup]]"),
         };
         Ok(Self::Transaction(Transaction {
-            contract,
+            contract: contract.replace('\\', "/"),
             target,
             at,
             args: args.map(Literal::into_list).unwrap_or_default(),

@@ -73,7 +73,10 @@ pub fn path(text: &str) -> Result<PathBuf> {
         !text.contains(char::is_control),
         "in double quotes, the backslash in {text:?} starts an escape; write the path with forward slashes"
     );
-    Ok(text.trim().replace('\\', "/").into())
+    let path = text.trim().replace('\\', "/");
+    let has_drive = matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'/', ..]);
+    ensure!(!has_drive, "{path} is on a Windows drive; write the path from the folder of sungari.toml");
+    Ok(path.into())
 }
 
 pub fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

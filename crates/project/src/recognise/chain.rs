@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use ignore::{DirEntry, WalkBuilder};
+use sungari_artifacts::Tool;
 
 use super::Choice;
 use super::folder::{Folder, read};
 use super::page::Page;
 use super::script::Script;
-use super::toolchain::{Tool, Toolchain};
+use super::toolchain::Toolchain;
 use crate::scratch;
 
 const USUAL: u64 = 31337;

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 use serde_json::Value;
+use sungari_artifacts::Tool;
 
 use super::quote;
 use crate::scratch;
@@ -32,7 +33,8 @@ pub fn survey(root: &Path) -> Vec<Folder> {
 
 fn is_surveyed(entry: &DirEntry) -> bool {
     let name = &*entry.file_name().to_string_lossy();
-    let is_library = FOUNDRY_LIBRARIES.contains(&name) && entry.path().with_file_name("foundry.toml").exists();
+    let is_library =
+        FOUNDRY_LIBRARIES.contains(&name) && entry.path().parent().and_then(|it| Tool::Foundry.config_in(it)).is_some();
     let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
     is_folder && !is_library && !SKIPPED.contains(&name) && scratch::is_copied(entry)
 }

@@ -66,13 +66,22 @@ impl<'a> Script<'a> {
 
 fn token_length(text: &str) -> usize {
     let through = |skip: usize, end: &str| text[skip..].find(end).map(|at| skip + at + end.len());
+    let closed_by = |ends: &[char]| {
+        let mut is_escaped = false;
+        let (at, _) = text.char_indices().skip(1).find(|(_, letter)| {
+            let was_escaped = is_escaped;
+            is_escaped = !was_escaped && *letter == '\\';
+            !was_escaped && ends.contains(letter)
+        })?;
+        Some(at + 1)
+    };
     let first = text.chars().next().unwrap_or_default();
     let length = match first {
         '/' if text.starts_with("//") => through(2, "\n"),
         '/' if text.starts_with("/*") => through(2, "*/"),
-        '`' => through(1, "`"),
+        '`' => closed_by(&['`']),
         // An apostrophe in JSX or in a regular expression spoils no more than its line.
-        '"' | '\'' => text[1..].find([first, '\n']).map(|at| at + 2),
+        '"' | '\'' => closed_by(&[first, '\n']),
         _ if is_in_word(first) => text.find(|letter| !is_in_word(letter)),
         _ => Some(first.len_utf8()),
     };

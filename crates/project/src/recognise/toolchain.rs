@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use sungari_artifacts::Tool;
 use toml::{Table, Value};
 
-use super::folder::Folder;
+use super::folder::{Folder, read};
 use super::script::Script;
 use super::{Choice, installed_major, quote};
-use crate::redirect::{FOUNDRY_CONFIG, HARDHAT_CONFIGS, TRUFFLE_CONFIGS};
 
 const JAVASCRIPT: [&str; 4] = ["js", "cjs", "mjs", "ts"];
 
@@ -17,13 +17,6 @@ const FORGE_FLAGS: &str =
 
 /// Where Scaffold-ETH 2 keeps the script that hands Foundry's addresses to the page. It deploys nothing.
 const SCAFFOLD_EXPORTS: [&str; 2] = ["scripts-js/generateTsAbis.js", "script/generateTsAbis.js"];
-
-#[derive(Clone, Copy)]
-pub enum Tool {
-    Foundry,
-    Hardhat,
-    Truffle,
-}
 
 pub struct Toolchain<'a> {
     pub tool: Tool,
@@ -70,15 +63,10 @@ pub fn likeliest_deployments<'a>(toolchains: &'a [Toolchain<'a>]) -> Vec<(&'a To
 
 impl<'a> Toolchain<'a> {
     pub fn all(folders: &'a [Folder]) -> Vec<Self> {
-        let tools = [
-            (Tool::Foundry, &[FOUNDRY_CONFIG][..]),
-            (Tool::Hardhat, &HARDHAT_CONFIGS),
-            (Tool::Truffle, &TRUFFLE_CONFIGS),
-        ];
         let in_folder = |folder: &'a Folder| {
-            tools.into_iter().filter_map(move |(tool, files)| {
-                Some(Self { tool, folder, config: folder.text(files.iter().find(|file| folder.has(file))?) })
-            })
+            let configured =
+                move |tool: Tool| Some(Self { tool, folder, config: read(&tool.config_in(&folder.path)?) });
+            Tool::ALL.into_iter().filter_map(configured)
         };
         folders.iter().flat_map(in_folder).collect()
     }

@@ -6,31 +6,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ignore::WalkBuilder;
+use sungari_artifacts::Tool;
 use toml::Table;
 
 use crate::recognise::installed_major;
-
-pub const FOUNDRY_CONFIG: &str = "foundry.toml";
-pub const HARDHAT_CONFIGS: [&str; 4] =
-    ["hardhat.config.ts", "hardhat.config.cts", "hardhat.config.js", "hardhat.config.cjs"];
-pub const TRUFFLE_CONFIGS: [&str; 2] = ["truffle-config.js", "truffle.js"];
+use crate::scratch::Scratch;
 
 /// In a wrapper, it stands for the file that is wrapped.
 const PLACEHOLDER: &str = "OWN_CONFIG";
 
-pub fn apply(copy: &Path, rpc_url: &str) -> Result<()> {
-    let mut walk = WalkBuilder::new(copy);
-    walk.standard_filters(false).filter_entry(|entry| entry.file_name() != "node_modules");
-    for entry in walk.build().collect::<Result<Vec<_>, _>>()? {
-        let (file, name) = (entry.path(), &*entry.file_name().to_string_lossy());
-        let outcome = match name {
-            FOUNDRY_CONFIG => rewrite_foundry(file, rpc_url),
-            _ if HARDHAT_CONFIGS.contains(&name) => wrap(file, name, hardhat_wrapper(file)),
-            // Not the script of that name in some folder of helpers.
-            "truffle.js" if !file.with_file_name("contracts").exists() => continue,
-            _ if TRUFFLE_CONFIGS.contains(&name) => wrap(file, name, include_str!("truffle.cjs")),
-            _ => continue,
+pub fn apply(scratch: &Scratch, rpc_url: &str) -> Result<()> {
+    let copy = scratch.dir();
+    for file in scratch.originals.keys().map(|path| copy.join(path)) {
+        let Some(tool) = Tool::of_config(&file) else { continue };
+        let name = &*file.file_name().unwrap_or_default().to_string_lossy();
+        let outcome = match tool {
+            Tool::Foundry => rewrite_foundry(&file, rpc_url),
+            Tool::Hardhat => wrap(&file, name, hardhat_wrapper(&file)),
+            Tool::Truffle => wrap(&file, name, include_str!("truffle.cjs")),
         };
         outcome.with_context(|| format!("cannot point {name} at the embedded chain"))?;
     }

@@ -81,6 +81,8 @@ fn a_bad_value_gets_its_line_and_a_cure() {
         ("[chain]\ngenesis_time = 1700000000000", "in seconds"),
         ("[wallet]\ninject = \"lib\\web3.js\"", "forward slashes"),
         ("[wallet]\ninject = \"lib\\bundle.js\"", "forward slashes"),
+        ("[wallet]\ninject = 'C:\\lib\\web3.js'", "Windows drive"),
+        ("\ntimeout = 'long'", "length of time"),
         ("[network]\nallow = ['a b']", "not a host"),
         ("[network]\nserve = { 'a.js' = 'a.js' }", "whole URL"),
         ("[search]\naccounts = 11", "1 to 10"),

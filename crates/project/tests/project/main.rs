@@ -2,5 +2,8 @@ mod commands;
 mod config;
 mod contracts;
 mod findings;
+mod inputs;
+mod libraries;
+mod properties;
 mod recognition;
 mod support;

@@ -9,10 +9,10 @@ pub const APP: &str = "artifacts = 'out'\n[app]\ndir = 'dist'\n";
 
 /// `Recorder` stores the hash of each call's data in slot 0 and its caller in slot 1. Its constructor stores the last
 /// word of its arguments in slot 2.
-const RECORDER: (&str, &str) = ("602060203803_5f39_5f51600255", "365f5f37_365f20_5f55_33600155_00");
+const RECORDER: (&str, &str) = ("602060203803 5f39 5f51600255", "365f5f37 365f20 5f55 33600155 00");
 
 /// `Refuser` reverts with the data of the call, so a function is answered by the error of the same signature.
-const REFUSER: (&str, &str) = ("", "365f5f37_365ffd");
+const REFUSER: (&str, &str) = ("", "365f5f37 365ffd");
 
 /// A project with a page and two contracts.
 pub fn folder(config: &str) -> TempDir {
@@ -50,8 +50,9 @@ pub fn recorder_creation_code() -> String {
     assemble(RECORDER).0
 }
 
-fn assemble((constructor, runtime): (&str, &str)) -> (String, String) {
-    let (constructor, runtime) = (constructor.replace('_', ""), runtime.replace('_', ""));
+/// The creation code and the deployed code, from hex in which spaces are ignored.
+pub fn assemble((constructor, runtime): (&str, &str)) -> (String, String) {
+    let (constructor, runtime) = (constructor.replace(' ', ""), runtime.replace(' ', ""));
     let (start, length) = (constructor.len() / 2 + 10, runtime.len() / 2);
     (format!("0x{constructor}60{length:02x}60{start:02x}5f3960{length:02x}5ff3{runtime}"), format!("0x{runtime}"))
 }
