@@ -2,11 +2,14 @@
 
 # With the default shell, the make of macOS looks programs up on the PATH that it started with.
 SHELL := bash
-export PATH := $(CURDIR)/.node/bin:$(PATH)
+export PATH := $(CURDIR)/.node/bin:$(PATH):$(CURDIR)/target/tools/bin
 
 PACKAGES := node_modules/.package-lock.json
 
-.PHONY: demo test lint bench compare fixtures browser node
+# The cargo profile that the check- targets install with.
+PROFILE := release
+
+.PHONY: demo test lint lint-workflows check-git check-crates check-npm bench compare fixtures browser node
 
 # Exit status 1 means findings, which the demo has on purpose.
 demo: browser
@@ -25,6 +28,15 @@ lint: $(PACKAGES)
 	node_modules/.bin/eslint --max-warnings 0
 	node_modules/.bin/tsc --checkJs --strict --noEmit --project tsconfig.json
 	node_modules/.bin/tsc --checkJs --strict --noEmit --project crates/browser/page/tsconfig.json
+
+# It needs micromamba, unless both linters are installed.
+lint-workflows:
+	@hash actionlint shellcheck 2>/dev/null || micromamba create --yes --prefix ./target/tools --channel conda-forge actionlint shellcheck
+	actionlint
+	shellcheck scripts/*.sh deploy/action.sh deploy/unsandboxed-headless-shell
+
+check-git check-crates check-npm: check-%: browser node
+	scripts/check-install.sh $* $(PROFILE)
 
 bench: browser fixtures
 	cargo bench --workspace

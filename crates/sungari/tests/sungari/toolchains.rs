@@ -1,5 +1,7 @@
 //! Projects with no `sungari.toml`, deployed by the real tools.
 
+mod npm;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
