@@ -1,11 +1,14 @@
 //! The JSON that the tools write. Whatever is not named here, ASTs above all, is skipped without being built.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use alloy_json_abi::{AbiItem, JsonAbi};
 use alloy_primitives::B256;
 use anyhow::Result;
-use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::bytecode::Bytecode;
@@ -107,8 +110,6 @@ pub struct Evm {
     pub deployed_bytecode: Option<CodeObject>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
 pub enum Code {
     Hex(String),
     Object(CodeObject),
@@ -149,6 +150,31 @@ impl Code {
             Self::Hex(object) => CodeObject { object, source_map },
             Self::Object(object) => object,
         }
+    }
+}
+
+/// Written out because an untagged enum would build all of the object first.
+impl<'de> Deserialize<'de> for Code {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(CodeVisitor)
+    }
+}
+
+struct CodeVisitor;
+
+impl<'de> Visitor<'de> for CodeVisitor {
+    type Value = Code;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("bytecode")
+    }
+
+    fn visit_str<E>(self, hex: &str) -> Result<Code, E> {
+        Ok(Code::Hex(hex.to_owned()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Code, A::Error> {
+        CodeObject::deserialize(MapAccessDeserializer::new(fields)).map(Code::Object)
     }
 }
 

@@ -4,11 +4,12 @@ use std::env;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use sungari_artifacts::read_file;
 use sungari_node::{Fork, Node, Settings};
 
 use crate::cache::cache_folder;
+use crate::config::LARGEST_ID;
 use crate::{Chain, Config};
 
 const USUAL_ID: u64 = 31337;
@@ -28,12 +29,7 @@ pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<No
     let mut node = match (fork, &chain.state) {
         (Some(fork), _) => Node::from_fork(settings, fork)?,
         (None, Some(state)) => {
-            let dump = read_file(&root.join(state), MOST_STATE_MEGABYTES).map_err(|error| match error.kind() {
-                ErrorKind::FileTooLarge => anyhow!("{error}; serve it with anvil, and set `fork_url` in its place"),
-                _ => anyhow!(error).context("it cannot be read; check the path"),
-            });
-            dump.and_then(|dump| Node::from_dump(settings, &dump))
-                .with_context(|| format!("`chain.state` names {}", state.display()))?
+            from_state(settings, &root.join(state)).with_context(|| format!("`chain.state` names {}", state.display()))?
         }
         (None, None) => Node::new(settings),
     };
@@ -45,6 +41,17 @@ pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<No
                 .with_context(|| format!("`chain.balances` cannot give the token {}", balance.token))?;
         }
     }
+    Ok(node)
+}
+
+fn from_state(settings: Settings, file: &Path) -> Result<Node> {
+    let dump = read_file(file, MOST_STATE_MEGABYTES).map_err(|error| match error.kind() {
+        ErrorKind::FileTooLarge => anyhow!("{error}; serve it with anvil, and set `fork_url` in its place"),
+        _ => anyhow!(error).context("it cannot be read; check the path"),
+    })?;
+    let node = Node::from_dump(settings, &dump)?;
+    let number = node.chain().head().header.number;
+    ensure!(number <= LARGEST_ID, "it is broken, since no chain gets to block {number}; dump the state again");
     Ok(node)
 }
 

@@ -27,7 +27,7 @@ use self::mistake::Document;
 pub use self::recognised::init;
 use self::steps::StepTable;
 pub use self::steps::{FirstStep, Step, StepKind, Target, Transaction};
-pub use self::values::{Literal, parse_address, spell_units};
+pub use self::values::{LARGEST_ID, Literal, parse_address, spell_units};
 
 const FILE_NAME: &str = "sungari.toml";
 const MOST_MEGABYTES: u64 = 1;

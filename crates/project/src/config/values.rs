@@ -17,8 +17,8 @@ use url::Url;
 
 use crate::environment;
 
-/// Wallets and libraries hold a chain id in a JavaScript number.
-const LARGEST_ID: u64 = (1 << 53) - 1;
+/// Wallets and libraries hold a chain id or a block number in a JavaScript number.
+pub const LARGEST_ID: u64 = (1 << 53) - 1;
 
 /// The end of the year 9999. A larger time was meant in milliseconds.
 const LATEST_TIME: u64 = 253_402_300_799;

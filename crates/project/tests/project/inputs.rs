@@ -58,6 +58,9 @@ fn a_state_file_is_read_or_named() {
         write(root.path(), "chain/state.json", text);
         assert!(error(root.path()).contains("`chain.state` names chain/state.json: it is not a state"));
     }
+    let endless = json!({ "accounts": {}, "block": { "number": u64::MAX, "timestamp": 1, "basefee": 1 } });
+    write(root.path(), "chain/state.json", &endless.to_string());
+    assert!(error(root.path()).contains("no chain gets to block"));
 }
 
 #[test]
