@@ -100,7 +100,13 @@ impl Campaign {
 }
 
 /// One worker's whole life, and what its page was refused. Its browser has ended when this returns.
-fn work(search: &Search, node: Node, settings: sungari_stage::Settings, worker: usize, workers: usize) -> (Ending, Blocked) {
+fn work(
+    search: &Search,
+    node: Node,
+    settings: sungari_stage::Settings,
+    worker: usize,
+    workers: usize,
+) -> (Ending, Blocked) {
     let (should_stop, mut blocked) = (settings.should_stop.clone(), Blocked::default());
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let mut stage = Stage::new(node, settings)?;

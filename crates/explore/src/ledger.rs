@@ -2,7 +2,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use alloy_primitives::Address;
-use sungari_model::{Action, Circumstance, Coverage, Edge, Execution, Location, Observation, Purpose, Scenario, Stats, Trace};
+use sungari_model::{
+    Action, Circumstance, Coverage, Edge, Execution, Location, Observation, Purpose, Scenario, Stats, Trace,
+};
 
 /// What has happened in the browser, in all workers.
 #[derive(Default)]

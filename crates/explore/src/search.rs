@@ -112,11 +112,12 @@ impl Search {
 
     /// Explores on one stage until the budget is spent, or the strategy is done. Workers count from 0.
     pub fn work(&self, stage: &mut Stage, worker: usize, workers: usize) -> Result<()> {
-        let outcome = Explorer::start(self, stage, worker, workers).and_then(|mut explorer| match self.settings.strategy {
-            Strategy::Guided => explorer.run_guided(),
-            Strategy::Paper => explorer.run_paper(),
-            Strategy::Random => explorer.run_random(),
-        });
+        let outcome =
+            Explorer::start(self, stage, worker, workers).and_then(|mut explorer| match self.settings.strategy {
+                Strategy::Guided => explorer.run_guided(),
+                Strategy::Paper => explorer.run_paper(),
+                Strategy::Random => explorer.run_random(),
+            });
         match outcome {
             Err(Halt::Broken(error)) => Err(error),
             Err(Halt::Spent) | Ok(()) => Ok(()),

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use sungari_artifacts::{Artifacts, StackFrame};
 use sungari_model::{Area, Finding, Kind, Severity, Still};
 
+use crate::location::Location;
 use crate::page_source::{self, PageSource};
 use crate::{RunCode, Site, finding_files};
 
@@ -35,6 +36,7 @@ pub struct Account {
     /// Whether the baseline has it.
     #[serde(default)]
     pub known: bool,
+    pub location: Option<Location>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,10 +116,16 @@ impl Account {
             film: film.collect(),
             replay: String::new(),
             known: false,
+            location: None,
         }
     }
 
     pub fn is_failure(&self) -> bool {
-        self.severity != Severity::Note && self.silenced.is_none()
+        self.severity != Severity::Note && self.silenced.is_none() && !self.known
+    }
+
+    /// The paths of its scenario and its pictures.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        self.screenshots.iter().chain(self.film.iter().map(|still| &still.picture)).chain([&self.scenario])
     }
 }

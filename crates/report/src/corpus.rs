@@ -1,18 +1,17 @@
 //! Scenarios as files.
 
-use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::Path;
 
-use alloy_primitives::{hex, keccak256};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use sungari_model::{Action, Scenario};
 
-use crate::file;
+use crate::text::digest;
 
-const FOLDER: &str = "corpus";
+pub const FOLDER: &str = "corpus";
 const VERSION: u64 = 1;
 
 #[derive(Deserialize)]
@@ -48,39 +47,43 @@ pub fn read_with_text(path: &Path) -> Result<(Scenario, String)> {
 
 /// The scenarios that earlier runs left in the output folder `out`, in the order of their names.
 pub fn read_corpus(out: &Path) -> Result<Vec<Scenario>> {
-    file::json_files(&out.join(FOLDER))?.iter().map(|path| read_scenario(path)).collect()
+    names(out)?.iter().map(|name| read_scenario(&out.join(name))).collect()
 }
 
-/// Replaces the files that Sungari wrote. It knows them by their name being the hash of their content, so a file that
-/// a person added, renamed or edited stays.
-pub fn write(out: &Path, scenarios: &[Scenario]) -> Result<()> {
-    let mut current = BTreeSet::new();
-    for scenario in scenarios {
-        let text = render(scenario, &[], &[])?;
-        let path = path_for(out, text.as_bytes());
-        file::write(&path, &text)?;
-        current.insert(path);
-    }
-    for path in file::json_files(&out.join(FOLDER))? {
-        if !current.contains(&path) && fs::read(&path).is_ok_and(|content| path_for(out, &content) == path) {
-            fs::remove_file(&path).with_context(|| format!("cannot remove the old scenario {}", path.display()))?;
-        }
-    }
-    Ok(())
+/// Relative to `out`, and sorted.
+pub fn names(out: &Path) -> Result<Vec<String>> {
+    let folder = out.join(FOLDER);
+    let name = |entry: io::Result<fs::DirEntry>| Ok(format!("{FOLDER}/{}", entry?.file_name().to_string_lossy()));
+    let mut names: Vec<String> = match fs::read_dir(&folder).and_then(|entries| entries.map(name).collect()) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        names => names.with_context(|| format!("cannot list {}", folder.display()))?,
+    };
+    names.retain(|name| name.ends_with(".json") && out.join(name).is_file());
+    names.sort();
+    Ok(names)
 }
 
-fn path_for(out: &Path, content: &[u8]) -> PathBuf {
-    out.join(FOLDER).join(format!("{}.json", hex::encode(&keccak256(content)[..8])))
+pub fn file(scenario: &Scenario) -> (String, Vec<u8>) {
+    let text = render(scenario, &[], &[]);
+    (name_for(&digest(text.as_bytes())), text.into())
+}
+
+/// Sungari knows its own files by their name being the hash of their content, so one that a person added, renamed or
+/// edited stays.
+pub fn name_for(hash: &str) -> String {
+    format!("{FOLDER}/{hash}.json")
 }
 
 /// One action a line, which no pretty printer of serde_json gives. A finding adds `fields` and `lists` of its own.
-pub fn render(scenario: &Scenario, fields: &[(&str, Value)], lists: &[(&str, &[Action])]) -> Result<String> {
+pub fn render(scenario: &Scenario, fields: &[(&str, Value)], lists: &[(&str, &[Action])]) -> String {
     let mut members = vec![format!("\"version\": {VERSION}")];
     let own = [("seed", scenario.seed.into()), ("genesis_time", scenario.genesis_time.into())];
     members.extend(fields.iter().chain(&own).map(|(name, value)| format!("\"{name}\": {value}")));
     for (name, actions) in [("actions", &scenario.actions[..])].iter().chain(lists) {
-        let lines = actions.iter().map(|action| Ok(format!("\n    {}", serde_json::to_string(action)?)));
-        members.push(format!("\"{name}\": [{}\n  ]", lines.collect::<Result<Vec<_>>>()?.join(",")));
+        let lines = actions
+            .iter()
+            .map(|action| format!("\n    {}", serde_json::to_string(action).expect("an action is plain data")));
+        members.push(format!("\"{name}\": [{}\n  ]", lines.collect::<Vec<_>>().join(",")));
     }
-    Ok(format!("{{\n  {}\n}}\n", members.join(",\n  ")))
+    format!("{{\n  {}\n}}\n", members.join(",\n  "))
 }

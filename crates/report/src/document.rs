@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use sungari_model::{Relation, Transform};
+use sungari_model::{Kind, Relation, Transform};
 
 use crate::account::Account;
-use crate::coverage::SavedCoverage;
+use crate::coverage::{Count, SavedCoverage};
 use crate::reason::MissedBranch;
 use crate::timeline::Sample;
 
@@ -23,8 +23,14 @@ pub struct Document {
     pub seed: u64,
     pub strategy: String,
     pub shard: Option<String>,
+    /// Empty unless it is a merge.
+    #[serde(default)]
+    pub merged: Vec<MergedRun>,
     pub stats: SavedStats,
     pub findings: Vec<Account>,
+    pub baseline: Option<Comparison>,
+    /// The percentage of branches below which the run fails.
+    pub fail_under: Option<f64>,
     pub relations: Vec<SavedRelation>,
     pub coverage: SavedCoverage,
     pub missed_branches: Vec<MissedBranch>,
@@ -46,6 +52,27 @@ pub struct SavedStats {
     pub seconds: f64,
 }
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MergedRun {
+    pub shard: Option<String>,
+    pub seed: u64,
+    /// A hash of its report.
+    pub id: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Comparison {
+    /// The findings of the baseline that did not show.
+    pub gone: Vec<KnownFinding>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KnownFinding {
+    pub id: String,
+    pub kind: Kind,
+    pub title: String,
+}
+
 /// The def-use pairs between two functions.
 #[derive(Serialize, Deserialize)]
 pub struct Flow {
@@ -56,7 +83,7 @@ pub struct Flow {
     pub ids: BTreeSet<String>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SavedRelation {
     pub field: String,
     pub contract: String,
@@ -68,7 +95,7 @@ pub struct SavedRelation {
     pub sentence: String,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum SavedTransform {
     Same,
@@ -78,6 +105,18 @@ pub enum SavedTransform {
     Timestamp,
     Choice,
     Unknown,
+}
+
+impl Document {
+    /// In words, if coverage is below `fail_under`.
+    pub fn shortfall(&self) -> Option<String> {
+        let Count { covered, total } = self.coverage.headline_branches();
+        let percent = covered as f64 * 100.0 / total as f64;
+        let least = self.fail_under.filter(|least| total > 0 && percent < *least)?;
+        // Rounded down, so that it never looks like enough.
+        let percent = (percent * 10.0).floor() / 10.0;
+        Some(format!("Branch coverage is {percent}% ({covered} of {total}), below the {least}% of --fail-under"))
+    }
 }
 
 impl From<Relation> for SavedRelation {

@@ -1,7 +1,5 @@
 //! Findings as files that can be replayed.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -9,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use sungari_model::{Action, Case, Finding, Kind, Probe, Scenario};
 
-use crate::{corpus, file};
+use crate::corpus;
 
 pub const FOLDER: &str = "findings";
 
@@ -38,15 +36,13 @@ struct Additions {
     probe: Probe,
     entry: Vec<Action>,
     steps: Vec<Action>,
-    #[serde(default)]
-    screenshots: Vec<String>,
 }
 
 /// Reads a file of `findings/`, or one of `corpus/`.
 pub fn read_finding(path: &Path) -> Result<Replay> {
     let (scenario, additions) = read(path)?;
     Ok(match additions {
-        Some(Additions { finding, probe, entry, steps, .. }) => {
+        Some(Additions { finding, probe, entry, steps }) => {
             Replay { finding: Some(finding), case: Case { scenario, entry, steps, probe } }
         }
         None => {
@@ -55,34 +51,18 @@ pub fn read_finding(path: &Path) -> Result<Replay> {
     })
 }
 
-/// Replaces the files that Sungari wrote: those that are named by the id that they hold, and their screenshots.
-pub fn write(out: &Path, findings: &[Finding]) -> Result<()> {
-    let folder = out.join(FOLDER);
-    let mut stale = BTreeSet::new();
-    for path in file::json_files(&folder)? {
-        if let Ok((_, Some(Additions { finding, screenshots, .. }))) = read(&path)
-            && path.ends_with(file_name(&finding.id))
-        {
-            let is_ours = |name: &String| {
-                name.strip_suffix(".png").is_some_and(|it| it == plain(it) && it.starts_with(&plain(&finding.id)))
-            };
-            stale.extend(screenshots.into_iter().filter(is_ours).map(|name| folder.join(name)).chain([path]));
-        }
-    }
-    for finding in findings {
-        let text = render(finding)?;
-        let pictures = finding.screenshots.iter().map(|screenshot| &screenshot.png[..]);
-        let pictures = screenshot_names(finding).into_iter().zip(pictures);
-        let pictures = pictures.chain(still_names(finding).zip(finding.film.iter().map(|still| &still.jpeg[..])));
-        for (name, content) in pictures.chain([(file_name(&finding.id), text.as_bytes())]) {
-            file::write(&folder.join(&name), content)?;
-            stale.remove(&folder.join(name));
-        }
-    }
-    for path in stale.iter().filter(|path| path.is_file()) {
-        fs::remove_file(path).with_context(|| format!("cannot remove {}, of an earlier run", path.display()))?;
-    }
-    Ok(())
+/// Its scenario and its pictures, by their paths relative to the report.
+pub fn files(finding: &Finding) -> impl Iterator<Item = (String, Vec<u8>)> {
+    let screenshots = screenshot_names(finding).into_iter().zip(finding.screenshots.iter().map(|it| it.png.clone()));
+    let stills = still_names(finding).zip(finding.film.iter().map(|still| still.jpeg.clone()));
+    let files = screenshots.chain(stills).chain([(file_name(&finding.id), render(finding).into())]);
+    files.map(|(name, content)| (format!("{FOLDER}/{name}"), content))
+}
+
+/// Whether Sungari could have given a file this path.
+pub fn is_path(path: &str) -> bool {
+    let name = path.strip_prefix(FOLDER).and_then(|rest| rest.strip_prefix('/')?.rsplit_once('.'));
+    name.is_some_and(|(stem, extension)| stem == plain(stem) && ["json", "png", "jpg"].contains(&extension))
 }
 
 pub fn file_name(id: &str) -> String {
@@ -110,7 +90,7 @@ fn read(path: &Path) -> Result<(Scenario, Option<Additions>)> {
     Ok((scenario, is_finding.then(|| serde_json::from_str(&text)).transpose().with_context(broken)?))
 }
 
-fn render(finding: &Finding) -> Result<String> {
+fn render(finding: &Finding) -> String {
     let Case { scenario, entry, steps, probe } = &finding.case;
     let head = [
         ("id", json!(finding.id)),

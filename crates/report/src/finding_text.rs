@@ -1,37 +1,47 @@
-//! Findings for a terminal.
+//! Findings for a terminal, in colour.
 
 use std::path::Path;
 
+use anstyle::Style;
 use sungari_model::Severity;
 
 use crate::account::Account;
-use crate::text::{counted, inert, one_line, shortened};
+use crate::document::Document;
+use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, NOTABLE, STRONG, counted, inert, one_line, paint, shortened};
 
 const MOST_CHARACTERS: usize = 400;
 const MOST_FRAMES: usize = 6;
+const MOST_IN_FULL: usize = 3;
+const MOST_LINES: usize = 10;
 
-/// Errors and warnings in full, then a line for each of the rest, then the counts.
-pub fn list(accounts: &[Account]) -> String {
-    let mut text = String::new();
-    for account in accounts.iter().filter(|account| account.is_failure()) {
-        text += &format!("{}  {:<10}{}\n\n", in_full(account), "Replay", inert(&account.replay));
-    }
-    let mut rest: Vec<&Account> = accounts.iter().filter(|account| !account.is_failure()).collect();
-    rest.sort_by_key(|account| account.silenced.is_some());
-    for account in &rest {
-        text += &line(&match &account.silenced {
-            Some(silenced) => format!("silenced {} ({})", heading(account), one_line(&silenced.reason)),
-            None => format!("note {}", heading(account)),
-        });
-    }
-    text + if rest.is_empty() { "" } else { "\n" } + &line(&counts(accounts))
+/// The first few failures in full, then a line for each of the rest, then the counts.
+pub fn list(document: &Document) -> String {
+    let (failures, rest): (Vec<_>, Vec<_>) = document.findings.iter().partition(|account| account.is_failure());
+    let (first, later) = failures.split_at(failures.len().min(MOST_IN_FULL));
+    let of = |standing| rest.iter().filter(|it| standing_of(it).0 == standing).map(|it| brief(it)).collect();
+    let gone = document.baseline.iter().flat_map(|baseline| &baseline.gone);
+    let gone = gone.map(|it| headline(("not seen", GOOD), &format!("{} [{}]: {}", it.kind.name(), it.id, it.title)));
+    let groups = [later.iter().map(|it| brief(it)).collect(), of("note"), of("known"), of("silenced"), gone.collect()];
+    let lines: String = groups.into_iter().map(the_first_few).collect();
+    let in_full: String = first.iter().map(|account| with_replay(account) + "\n").collect();
+    in_full + &lines + if lines.is_empty() { "" } else { "\n" } + &counts(document)
+}
+
+/// A line for each failure, then the counts.
+pub fn short_list(document: &Document) -> String {
+    document.findings.iter().filter(|account| account.is_failure()).map(brief).collect::<String>() + &counts(document)
+}
+
+pub fn with_replay(account: &Account) -> String {
+    format!("{}{}{}\n", in_full(account), label("Replay"), paint(NOTABLE, &inert(&account.replay)))
 }
 
 pub fn in_full(account: &Account) -> String {
-    let mut text = line(&format!("{} {}", word(account.severity), heading(account)));
-    let mut add = |label: &str, rows: &mut dyn Iterator<Item = String>| {
+    let mut text = headline(severity(account.severity), &heading(account));
+    let mut add = |name: &str, rows: &mut dyn Iterator<Item = String>| {
         for (index, row) in rows.enumerate() {
-            text += &line(&format!("  {:<10}{row}", if index == 0 { label } else { "" }));
+            text +=
+                &format!("{}{}\n", label(if index == 0 { name } else { "" }), inert(&shortened(&row, MOST_CHARACTERS)));
         }
     };
     add("Steps", &mut account.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}")));
@@ -45,8 +55,26 @@ pub fn in_full(account: &Account) -> String {
     text
 }
 
+fn brief(account: &Account) -> String {
+    let reason = account.silenced.as_ref().map(|silenced| format!(" ({})", one_line(&silenced.reason)));
+    headline(standing_of(account), &(heading(account) + &reason.unwrap_or_default()))
+}
+
+fn the_first_few(lines: Vec<String>) -> String {
+    let rest = (lines.len() > MOST_LINES).then(|| format!("and {} more in report.html\n", lines.len() - MOST_LINES));
+    lines.into_iter().take(MOST_LINES).chain(rest).collect()
+}
+
+fn headline((word, style): (&str, Style), text: &str) -> String {
+    format!("{} {}\n", paint(style, word), inert(&shortened(text, MOST_CHARACTERS)))
+}
+
 fn heading(account: &Account) -> String {
     format!("{} [{}]: {}", account.kind.name(), account.id, one_line(&account.title))
+}
+
+fn label(name: &str) -> String {
+    format!("  {}", paint(FAINT, &format!("{name:<10}")))
 }
 
 fn places(Account { stack, page_source, .. }: &Account) -> Vec<String> {
@@ -58,27 +86,36 @@ fn places(Account { stack, page_source, .. }: &Account) -> Vec<String> {
     places.map(|(place, text)| if text.is_empty() { place } else { format!("{place}  `{}`", one_line(text)) }).collect()
 }
 
-fn counts(accounts: &[Account]) -> String {
-    let (silenced, heard): (Vec<_>, Vec<_>) = accounts.iter().partition(|account| account.silenced.is_some());
-    let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
-        let count = heard.iter().filter(|account| account.severity == severity).count();
-        (count > 0).then(|| counted(count as u64, word(severity)))
-    });
-    let counts: Vec<String> =
-        counts.chain((!silenced.is_empty()).then(|| format!("{} silenced", silenced.len()))).collect();
-    if counts.is_empty() { "No findings".to_owned() } else { format!("Findings: {}", counts.join(", ")) }
-}
-
-fn word(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Note => "note",
+fn counts(document: &Document) -> String {
+    let counts =
+        ["error", "warning", "note", "known", "silenced"].into_iter().enumerate().filter_map(|(index, word)| {
+            let mut standings = document.findings.iter().map(standing_of).filter(|standing| standing.0 == word);
+            let (style, count) = (standings.next()?.1, standings.count() as u64 + 1);
+            Some(paint(style, &if index < 3 { counted(count, word) } else { format!("{count} {word}") }))
+        });
+    let counts = counts.collect::<Vec<_>>().join(", ");
+    let counts =
+        if counts.is_empty() { paint(GOOD, "No findings") } else { format!("{} {counts}", paint(STRONG, "Findings:")) };
+    match document.baseline.as_ref().map_or(0, |baseline| baseline.gone.len()) {
+        0 => counts + "\n",
+        gone => format!("{counts}; {gone} of the baseline no longer showed\n"),
     }
 }
 
-fn line(text: &str) -> String {
-    inert(&shortened(text, MOST_CHARACTERS)) + "\n"
+fn standing_of(account: &Account) -> (&'static str, Style) {
+    match account {
+        Account { silenced: Some(_), .. } => ("silenced", FAINT),
+        Account { known: true, .. } => ("known", FAINT),
+        _ => severity(account.severity),
+    }
+}
+
+fn severity(severity: Severity) -> (&'static str, Style) {
+    match severity {
+        Severity::Error => ("error", BAD),
+        Severity::Warning => ("warning", DOUBTFUL),
+        Severity::Note => ("note", NOTABLE),
+    }
 }
 
 pub fn replay_command(scenario: &Path, project: Option<&str>) -> String {

@@ -1,25 +1,30 @@
-//! What a run leaves behind: `report.json`, `lcov.info`, the findings, the corpus and the closing summary.
+//! What a run leaves behind: the reports, the findings, the corpus and the closing summary.
 
 mod account;
+mod baseline;
 mod corpus;
 mod coverage;
 mod def_use;
 mod document;
-mod file;
 mod finding_files;
 mod finding_text;
+mod folder;
 mod html;
+mod junit;
 mod lcov;
+mod location;
 mod mapping;
+mod merge;
 mod page_source;
 mod reason;
+mod sarif;
+mod stored;
 mod summary;
 mod tally;
-mod text;
+pub mod text;
 mod timeline;
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use alloy_primitives::Bytes;
@@ -27,19 +32,34 @@ use anyhow::Result;
 use sungari_artifacts::Artifacts;
 use sungari_model::{Blocked, CodeId, Coverage, Edge, Finding, Miss, Relation, Scenario, Shard, Silence, Stats};
 
+pub use baseline::{Baseline, Update};
 pub use corpus::{read_corpus, read_scenario};
 pub use finding_files::{Replay, SavedFinding, read_finding};
+pub use folder::{Folder, Written};
+pub use location::Repository;
+pub use merge::merge;
 pub use timeline::{Sample, Timeline};
 
 use crate::account::{Account, Silencing};
-use crate::document::{Document, SavedRelation, SavedStats};
+use crate::document::{Comparison, Document, SavedRelation, SavedStats};
+use crate::folder::Files;
 use crate::mapping::Mapping;
+
+pub const PAGE: &str = "report.html";
 
 /// The outputs of one run. The same run always gives the same bytes.
 pub struct Report {
     document: Document,
-    findings: Vec<Finding>,
-    corpus: Vec<Scenario>,
+    /// Those that are not made from the document: scenarios and pictures.
+    files: Files,
+}
+
+/// What fails a run, besides its findings, and what does not.
+#[derive(Default)]
+pub struct Gates {
+    pub baseline: Option<Baseline>,
+    /// A percentage of the branches.
+    pub fail_under: Option<f64>,
 }
 
 /// All that a run found out.
@@ -70,6 +90,8 @@ pub struct Run {
     pub silences: Vec<Silence>,
     /// Without it, a page's error is not followed through source maps.
     pub site: Option<Site>,
+    /// Without it, findings get no location.
+    pub repository: Option<Repository>,
 }
 
 /// Reads a URL of the app.
@@ -94,12 +116,12 @@ impl Report {
             let silenced = silence.map(|silence| Silencing { reason: silence.reason.clone() });
             let account = Account::new(finding, artifacts, &run.codes, run.site.as_ref());
             let replay = finding_text::replay_command(&run.out.join(&account.scenario), project.as_deref());
-            Account { silenced, replay, ..account }
+            let location = run.repository.as_ref().and_then(|repository| repository.locate(&account));
+            Account { silenced, replay, location, ..account }
         });
         let (findings, coverage): (Vec<_>, _) = (accounts.collect(), tally.saved());
         let (seconds, def_use_pairs) = (document::rounded(run.seconds), run.coverage.def_use.len());
-        let branches = coverage.headline_branches().covered;
-        let document = Document {
+        let mut document = Document {
             version: document::VERSION,
             app: run.app,
             project,
@@ -112,7 +134,10 @@ impl Report {
                 def_use_pairs,
                 seconds,
             },
-            timeline: run.timeline.end(Sample { seconds, branches, def_use_pairs, findings: findings.len() }),
+            timeline: Vec::new(),
+            merged: Vec::new(),
+            baseline: None,
+            fail_under: None,
             findings,
             relations: run.relations.into_iter().map(SavedRelation::from).collect(),
             coverage,
@@ -122,33 +147,70 @@ impl Report {
             blocked_scripts: run.blocked.scripts,
             def_use: def_use::flows(&run.coverage, &run.codes, artifacts),
         };
-        Self { document, findings: run.findings, corpus: run.corpus }
+        document.timeline = run.timeline.end(&document);
+        let files = run.findings.iter().flat_map(finding_files::files).chain(run.corpus.iter().map(corpus::file));
+        Self { document, files: files.collect() }
     }
 
-    /// Whether there is an error or a warning that is not silenced.
+    pub fn apply(&mut self, Gates { baseline, fail_under }: &Gates) {
+        let document = &mut self.document;
+        for account in &mut document.findings {
+            account.known = baseline.as_ref().is_some_and(|baseline| baseline.has(&account.id));
+        }
+        let shown: BTreeSet<&String> = document.findings.iter().map(|account| &account.id).collect();
+        let gone =
+            |baseline: &Baseline| baseline.findings().filter(|known| !shown.contains(&known.id)).cloned().collect();
+        document.baseline = baseline.as_ref().map(|baseline| Comparison { gone: gone(baseline) });
+        document.fail_under = *fail_under;
+    }
+
+    /// Whether there is an error or a warning that is neither silenced nor known, or too little coverage.
     pub fn has_failures(&self) -> bool {
-        self.document.findings.iter().any(Account::is_failure)
+        self.document.findings.iter().any(Account::is_failure) || self.document.shortfall().is_some()
     }
 
-    /// Writes the outputs into the folder `out`, each file whole or not at all.
-    pub fn write(&self, out: &Path) -> Result<()> {
-        file::write(&out.join("lcov.info"), lcov::render(&self.document.coverage))?;
-        finding_files::write(out, &self.findings)?;
-        corpus::write(out, &self.corpus)?;
+    /// Adds a file to those that are written, by its path relative to the report.
+    pub fn attach(&mut self, path: String, content: Vec<u8>) {
+        self.files.insert(path, content);
+    }
+
+    pub fn write(&self, out: &Path) -> Result<Written> {
+        self.write_to(&Folder::open(out)?)
+    }
+
+    pub fn write_to(&self, folder: &Folder) -> Result<Written> {
         let json = serde_json::to_string_pretty(&self.document)? + "\n";
-        file::write(&out.join("report.html"), html::render(&json, &|path| fs::read(out.join(path)).ok()))?;
-        file::write(&out.join("report.json"), json)
+        let reports = [
+            (PAGE, html::render(&json, &|path| self.files.get(path).cloned())),
+            (stored::REPORT, json),
+            (stored::LCOV, lcov::render(&self.document.coverage)),
+            ("junit.xml", junit::render(&self.document)),
+            ("report.sarif", sarif::render(&self.document)),
+        ];
+        let files = self.files.iter().map(|(name, content)| (name.as_str(), &content[..]));
+        folder.replace(files.chain(reports.iter().map(|(name, text)| (*name, text.as_bytes()))).collect())
     }
 
-    /// The closing text for a terminal. It ends with a line break.
+    /// The closing text for a terminal, in colour. A short one has only what fails the run.
+    pub fn coloured_summary(&self, is_short: bool) -> String {
+        let document = &self.document;
+        let text = if is_short {
+            finding_text::short_list(document)
+        } else {
+            finding_text::list(document) + &summary::figures(document) + &summary::details(document)
+        };
+        text + &summary::gate(document)
+    }
+
+    /// The closing text, with no colour. It ends with a line break.
     pub fn summary(&self) -> String {
-        finding_text::list(&self.document.findings) + &summary::render(&self.document)
+        text::plain(&self.coloured_summary(false))
     }
 }
 
 /// One finding as the summary tells it, less the replay command. It ends with a line break.
 pub fn describe_finding(finding: &Finding, artifacts: &Artifacts, codes: &[RunCode], site: Option<&Site>) -> String {
-    finding_text::in_full(&Account::new(finding, artifacts, codes, site))
+    text::plain(&finding_text::in_full(&Account::new(finding, artifacts, codes, site)))
 }
 
 /// Counts branches for live progress, as the report's headline will.

@@ -2,14 +2,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use sungari_model::Shard;
+
+const OUT: &str = "sungari-out";
 
 /// Tests an Ethereum DApp by itself, through its real page.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Start with `sungari demo`. The exit status is 1 if an error or a warning was found, and 2 if a run could not be done."
-)]
+#[command(version, after_help = examples(&[
+    ("demo", "See what it does, on a small game with bugs"),
+    ("run --time 60s", "Test the project in this folder"),
+    ("help run", "Show the flags and examples of a command"),
+]) + "\nThe exit status is 1 if an error or a warning was found, and 2 if a run could not be done.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -18,6 +22,12 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Set up the chain, explore the app, and write the outputs
+    #[command(after_help = examples(&[
+        ("run", "Go on until nothing more is learnt"),
+        ("run app --time 60s", "Test the project in app/ for a minute"),
+        ("run --baseline sungari-baseline.txt", "Fail on new findings only"),
+        ("run --shard 2/4 --out out-2", "Be one of four runs"),
+    ]))]
     Run {
         /// The project's folder
         #[arg(default_value = ".")]
@@ -26,20 +36,42 @@ pub enum Command {
         options: Options,
     },
     /// Explore a small game that is built in
+    #[command(after_help = examples(&[
+        ("demo --time 30s", "Find its bugs"),
+        ("run sungari-out/demo", "Test the copy that it leaves, once you have fixed one"),
+    ]))]
     Demo {
         #[command(flatten)]
         options: Options,
     },
     /// Play a finding or a scenario from a fresh start, and exit with 1 if the finding still shows
+    #[command(after_help = examples(&[
+        ("replay sungari-out/findings/ID.json", "Check a fix"),
+        ("replay ID.json --project app --headed", "Watch it in a window"),
+    ]))]
     Replay(ReplayOptions),
     Export(crate::export::Options),
+    /// Join the outputs of several runs
+    #[command(after_help = examples(&[
+        ("merge out-1 out-2 --out all", "Join two shards"),
+        ("merge shards/* --fail-under 80", "And fail below 80% of the branches"),
+    ]))]
+    Merge(MergeOptions),
+    /// Note a run's findings as known, so that only new ones fail later runs
+    #[command(after_help = examples(&[
+        ("baseline", "Add the last run's findings"),
+        ("baseline all --prune", "Keep only the findings of all/"),
+    ]))]
+    Baseline(BaselineOptions),
     /// Write a sungari.toml with what is recognised in a project
+    #[command(after_help = examples(&[("init", "For the project in this folder"), ("init app", "For that in app/")]))]
     Init {
         /// The project's folder
         #[arg(default_value = ".")]
         dir: PathBuf,
     },
     /// Run the set-up, and serve that chain to local tools over HTTP and WebSocket
+    #[command(after_help = examples(&[("node", "Serve on port 8545"), ("node app --port 0", "Take a free port")]))]
     Node {
         /// The project's folder
         #[arg(default_value = ".")]
@@ -48,6 +80,52 @@ pub enum Command {
         #[arg(long, default_value_t = 8545)]
         port: u16,
     },
+    /// Print a script with which a shell completes commands and flags
+    #[command(after_help = examples(&[
+        ("completions bash >> ~/.bash_completion", "For Bash"),
+        ("completions zsh > ~/.zfunc/_sungari", "For Zsh, with ~/.zfunc in fpath"),
+    ]))]
+    Completions {
+        shell: Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct MergeOptions {
+    /// Output folders of runs on the same sources
+    #[arg(value_name = "OUT", required = true)]
+    pub folders: Vec<PathBuf>,
+    /// The folder for the joined outputs, which may be one of them
+    #[arg(long, value_name = "DIR", default_value = OUT)]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub ending: Ending,
+}
+
+#[derive(Args)]
+pub struct BaselineOptions {
+    /// The output folder of a run or a merge
+    #[arg(default_value = OUT)]
+    pub out: PathBuf,
+    /// The baseline to write or update
+    #[arg(long, default_value = "sungari-baseline.txt")]
+    pub file: PathBuf,
+    /// Remove the findings that the run did not show
+    #[arg(long)]
+    pub prune: bool,
+}
+
+#[derive(Args)]
+pub struct Ending {
+    /// Do not fail on the findings in this file, which `sungari baseline` writes
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Exit with 1 if less than this share of the branches is covered
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    pub fail_under: Option<f64>,
+    /// Print no progress, and only what fails the run
+    #[arg(long, short)]
+    pub quiet: bool,
 }
 
 #[derive(Args)]
@@ -86,7 +164,7 @@ pub struct Options {
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
     /// The folder for the outputs
-    #[arg(long, value_name = "DIR", default_value = "sungari-out")]
+    #[arg(long, value_name = "DIR", default_value = OUT)]
     pub out: PathBuf,
     /// Use nothing from an earlier run
     #[arg(long)]
@@ -95,8 +173,10 @@ pub struct Options {
     #[arg(long)]
     pub real_clock: bool,
     /// Print each action, and the calls that it led to
-    #[arg(long)]
+    #[arg(long, conflicts_with = "quiet")]
     pub verbose: bool,
+    #[command(flatten)]
+    pub ending: Ending,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -113,6 +193,18 @@ impl Strategy {
     pub fn name(self) -> String {
         self.to_possible_value().expect("no strategy is hidden").get_name().to_owned()
     }
+}
+
+fn examples(examples: &[(&str, &str)]) -> String {
+    let width = examples.iter().map(|(command, _)| command.len()).max().unwrap_or_default();
+    let heading = anstyle::Style::new().bold().underline();
+    let lines = examples.iter().map(|(command, purpose)| format!("  sungari {command:<width$}  # {purpose}\n"));
+    format!("{heading}Examples:{heading:#}\n{}", lines.collect::<String>())
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("write a number from 0 to 100, such as 80")
 }
 
 fn count(text: &str) -> Result<u64, &'static str> {

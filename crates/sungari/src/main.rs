@@ -7,6 +7,7 @@ mod demo;
 mod export;
 mod limit;
 mod node;
+mod outputs;
 mod progress;
 mod replay;
 mod run;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tempfile::TempDir;
 
 use crate::arguments::{Arguments, Command};
@@ -43,14 +44,21 @@ fn execute(command: Command, started: Instant) -> Result<bool> {
     let temporary = TempDir::with_prefix("sungari-").context("cannot make a temporary folder; check TMPDIR")?;
     let _ = tempfile::env::override_temp_dir(temporary.path());
     match command {
-        Command::Run { dir, options } => run::run(&dir, &options, started, || Ok(dir.clone())),
-        Command::Demo { options } => run::run(demo::unpack()?.path(), &options, started, || demo::keep(&options.out)),
+        Command::Run { dir, options } => run::run(Some(&dir), &options, started),
+        Command::Demo { options } => run::run(None, &options, started),
+        Command::Merge(options) => outputs::merge(&options, started),
+        Command::Baseline(options) => outputs::baseline(&options).map(|()| false),
         Command::Replay(options) => replay::replay(&options, started),
         Command::Export(options) => export::export(&options, started).map(|()| false),
         Command::Init { dir } => {
             terminal::print(&sungari_project::init(&dir)?)?;
             terminal::say(&format!("Wrote {}", dir.join("sungari.toml").display()));
             Ok(false)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "sungari", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| false)
         }
         Command::Node { dir, port } => node::serve(&dir, port, started).map(|()| false),
     }

@@ -1,16 +1,20 @@
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sungari_artifacts::Artifacts;
 use sungari_chain::State;
-use sungari_model::{Coverage, Stats};
+use sungari_model::{Coverage, Finding, Severity, Silence, Stats};
+use sungari_oracles::Oracles;
 use sungari_project::Config;
-use sungari_report::{BranchCounter, Sample, Timeline};
+use sungari_report::text::{BAD, DOUBTFUL, FAINT, counted, one_line, shortened};
+use sungari_report::{Baseline, BranchCounter, Sample, Timeline};
 
 use crate::codes;
-use crate::terminal::say;
+use crate::terminal::{announce, keep_live, say};
 
 const PLAIN_PERIOD: Duration = Duration::from_secs(5);
+const MOST_TITLE_CHARACTERS: usize = 160;
 
 /// One live line on a terminal, and a plain line now and then elsewhere.
 pub struct Progress<'a> {
@@ -20,49 +24,48 @@ pub struct Progress<'a> {
     counter: Option<(usize, BranchCounter)>,
     /// The last count, with the number of edges that it was made for.
     branches: Option<(usize, (usize, usize))>,
-    pub timeline: Timeline,
+    timeline: Timeline,
     bar: Option<ProgressBar>,
     started: Instant,
     last_line: Instant,
 }
 
+/// Tells of each error and warning as it is found.
+pub struct Herald<'a> {
+    oracles: &'a Oracles,
+    silences: &'a [Silence],
+    baseline: Option<&'a Baseline>,
+    told: BTreeSet<String>,
+}
+
 impl<'a> Progress<'a> {
     pub fn new(origin: &'a State, artifacts: &'a Artifacts, started: Instant, may_redraw: bool) -> Self {
-        let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is valid");
-        let bar = Some(ProgressBar::new_spinner().with_style(style)).filter(|bar| may_redraw && !bar.is_hidden());
-        Self {
-            origin,
-            artifacts,
-            counter: None,
-            branches: None,
-            timeline: Timeline::default(),
-            bar,
-            started,
-            last_line: Instant::now(),
-        }
+        let bar = may_redraw.then(|| live_line("{spinner:.cyan} {bar:12.green} {wide_msg}")).flatten();
+        let timeline = Timeline::default();
+        Self { origin, artifacts, counter: None, branches: None, timeline, bar, started, last_line: Instant::now() }
     }
 
     pub fn show(&mut self, Stats { actions, transactions }: Stats, coverage: &Coverage, findings: usize) {
         let (covered, all) = self.count_branches(coverage);
         let seconds = self.started.elapsed().as_secs_f64();
         self.timeline.record(Sample { seconds, branches: covered, def_use_pairs: coverage.def_use.len(), findings });
-        if self.bar.is_none() && self.last_line.elapsed() < PLAIN_PERIOD {
-            return;
+        let (findings, rate) = (counted(findings as u64, "finding"), actions as f64 / seconds);
+        let figures = format!("{seconds:.0} s: {covered} of {all} branches, {findings}");
+        if let Some(bar) = &self.bar {
+            // The rate comes before what a narrow window cuts off.
+            bar.set_message(format!("{figures}, {rate:.0} actions a second, {transactions} transactions"));
+            bar.update(|state| {
+                state.set_len(all.max(1) as u64);
+                state.set_pos(covered as u64);
+            });
+        } else if self.last_line.elapsed() >= PLAIN_PERIOD {
+            self.last_line = Instant::now();
+            say(&format!("{figures}, {transactions} transactions, {actions} actions ({rate:.0} a second)"));
         }
-        self.last_line = Instant::now();
-        let rate = actions as f64 / seconds;
-        let plural = if findings == 1 { "" } else { "s" };
-        let line = format!(
-            "{seconds:.0} s: {covered} of {all} branches, {findings} finding{plural}, {transactions} transactions, \
-             {actions} actions ({rate:.0} a second)"
-        );
-        match &self.bar {
-            Some(bar) => {
-                bar.set_message(line);
-                bar.tick();
-            }
-            None => say(&line),
-        }
+    }
+
+    pub fn end(self) -> Timeline {
+        self.timeline
     }
 
     fn count_branches(&mut self, coverage: &Coverage) -> (usize, usize) {
@@ -77,21 +80,50 @@ impl<'a> Progress<'a> {
     }
 }
 
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        if let Some(bar) = &self.bar {
-            bar.finish_and_clear();
+impl<'a> Herald<'a> {
+    pub fn new(oracles: &'a Oracles, silences: &'a [Silence], baseline: Option<&'a Baseline>) -> Self {
+        Self { oracles, silences, baseline, told: BTreeSet::new() }
+    }
+
+    /// Returns how many there are by now.
+    pub fn tell(&mut self) -> usize {
+        // Counting is cheap, and the findings come with their pictures.
+        if self.oracles.failures() > self.told.len() {
+            for finding in self.oracles.findings().iter().filter(|finding| finding.severity != Severity::Note) {
+                if self.told.insert(finding.id.clone()) {
+                    self.announce(finding);
+                }
+            }
         }
+        self.told.len()
+    }
+
+    fn announce(&self, finding: &Finding) {
+        let (words, style) = match finding.severity {
+            _ if self.silences.iter().any(|silence| silence.covers(finding)) => ("Found silenced", FAINT),
+            _ if self.baseline.is_some_and(|baseline| baseline.has(&finding.id)) => ("Found known", FAINT),
+            Severity::Error => ("Found error", BAD),
+            _ => ("Found warning", DOUBTFUL),
+        };
+        let title = shortened(&one_line(&finding.title), MOST_TITLE_CHARACTERS);
+        announce(words, style, &format!(" {} [{}]: {title}", finding.kind.name(), finding.id));
     }
 }
 
 /// Shows a terminal that `work` is going on.
 pub fn during<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
-    let spinner = ProgressBar::new_spinner().with_message(message);
-    spinner.enable_steady_tick(Duration::from_millis(250));
-    let result = work();
-    spinner.finish_and_clear();
-    result
+    let spinner = live_line("{spinner:.cyan} {msg}");
+    if let Some(spinner) = &spinner {
+        spinner.set_message(message);
+        spinner.enable_steady_tick(Duration::from_millis(250));
+    }
+    work()
+}
+
+/// It is wiped when it is dropped.
+fn live_line(template: &str) -> Option<ProgressBar> {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    keep_live(ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
 pub fn show_recognised(config: &Config) {

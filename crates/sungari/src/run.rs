@@ -1,33 +1,36 @@
 use std::mem;
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Error, Result};
 use sungari_campaign::Outcome;
 use sungari_explore::Results;
-use sungari_project::{Config, Project};
-use sungari_report::{Report, Run};
+use sungari_project::{Config, Project, Source};
+use sungari_report::{Report, Repository, Run};
 
 use crate::arguments::Options;
 use crate::limit::Limit;
-use crate::progress::{self, Progress};
-use crate::terminal::{print, say};
-use crate::{codes, contact, settings};
+use crate::outputs::Destination;
+use crate::progress::{self, Herald, Progress};
+use crate::terminal::say;
+use crate::{codes, contact, demo, settings};
 
-/// Sets up the project in `dir`, explores it, and writes the outputs. Returns whether there is an error or a warning
-/// that is not silenced. `lasting_dir` gives the folder that the replay commands name.
-pub fn run(
-    dir: &Path,
-    options: &Options,
-    started: Instant,
-    lasting_dir: impl FnOnce() -> Result<PathBuf>,
-) -> Result<bool> {
+/// Sets up the project in `dir`, or else the demo, explores it, and writes the outputs. Returns whether the DApp has
+/// failed.
+pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bool> {
     let limit = Limit::of_run(options, started)?;
-    let config = Config::load(dir)?;
+    let destination = Destination::open(&options.out, &options.ending)?;
+    let unpacked;
+    let config = Config::load(match dir {
+        Some(dir) => dir,
+        None => {
+            unpacked = demo::unpack()?;
+            unpacked.path()
+        }
+    })?;
     progress::show_recognised(&config);
     let browser = sungari_browser::locate()?;
-    check_writable(&options.out)?;
 
     let blame = |error: Error, moment| match limit.blame(moment) {
         Some(cause) => error.context(cause),
@@ -48,10 +51,10 @@ pub fn run(
     let (seed, strategy) = (campaign.search.seed, options.strategy.name());
     say(&format!("Exploring {} with strategy {strategy}, seed {seed}, workers {}", project.url, campaign.workers));
     let mut progress = Progress::new(origin, &artifacts, started, !options.verbose);
-    let outcome = campaign
-        .run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, oracles.failures()));
-    let timeline = mem::take(&mut progress.timeline);
-    drop(progress);
+    let mut herald = Herald::new(&oracles, &config.silences, destination.gates.baseline.as_ref());
+    let outcome =
+        campaign.run(&project.node, artifacts.clone(), |stats, coverage| progress.show(stats, coverage, herald.tell()));
+    let timeline = progress.end();
     // After a failed read, the chain has run on wrong values.
     project.node.check_upstream()?;
     let outcome = outcome.map_err(|error| blame(error, "at the start"))?;
@@ -60,14 +63,14 @@ pub fn run(
     let Outcome { results, blocked, interruption, losses } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
     let (codes, seconds) = (codes::of_run(origin, &coverage), started.elapsed().as_secs_f64());
-    let project_dir = lasting_dir()?;
+    let site_dir = config.app.as_ref().and_then(|app| match &app.source {
+        Source::Dir(dir) => Some(config.root.join(dir)),
+        _ => None,
+    });
     let run = Run {
-        app: project_dir
-            .canonicalize()
-            .ok()
-            .and_then(|dir| Some(dir.file_name()?.to_string_lossy().into_owned()))
-            .unwrap_or_default(),
-        project: Some(project_dir),
+        app: dir.map_or_else(|| demo::COPY.to_owned(), folder_name),
+        project: Some(dir.map_or_else(|| options.out.join(demo::COPY), Path::to_owned)),
+        repository: Repository::around(&config.root, site_dir.as_deref()),
         out: options.out.clone(),
         shard: options.shard,
         timeline,
@@ -86,24 +89,20 @@ pub fn run(
         silences: config.silences.clone(),
         site: Some(Box::new(project.site())),
     };
-    let report = Report::new(run, &artifacts);
-    report.write(&options.out)?;
-    print(&report.summary())?;
-    say(&format!("Wrote {}", options.out.display()));
+    let mut report = Report::new(run, &artifacts);
+    if dir.is_none() {
+        demo::keep(&mut report);
+    }
+    let has_failed = destination.deliver(report)?;
     if let Some(error) = interruption {
         return Err(error.context("the run ended early, and its outputs hold what it had found"));
     }
     for loss in losses {
         say(format!("warning: {loss:#}").trim_end());
     }
-    Ok(report.has_failures())
+    Ok(has_failed)
 }
 
-/// Finds out before the run what would otherwise show after it, and leaves no empty folder if the run fails.
-fn check_writable(out: &Path) -> Result<()> {
-    let absolute = path::absolute(out).context("cannot find the current folder")?;
-    let nearest = absolute.ancestors().find(|folder| folder.exists()).unwrap_or(&absolute);
-    tempfile::tempfile_in(nearest).map(drop).map_err(|error| {
-        anyhow!("cannot write to {} ({}); name another folder with --out", out.display(), error.kind())
-    })
+fn folder_name(dir: &Path) -> String {
+    dir.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -112,7 +112,8 @@ impl Track {
         if observation.is_load {
             self.way = vec![Action::Open { url: from_path(&observation.page.url) }];
         } else if action.target().is_some() && !has_sent {
-            let is_replaced = |earlier: &Action| matches!(earlier, Action::Fill { .. }) && earlier.target() == action.target();
+            let is_replaced =
+                |earlier: &Action| matches!(earlier, Action::Fill { .. }) && earlier.target() == action.target();
             self.way.retain(|earlier| !is_replaced(earlier));
             self.way.push(action.clone());
         }

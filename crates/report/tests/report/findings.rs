@@ -147,8 +147,8 @@ fn only_sungaris_own_stale_files_are_removed() {
     fs::write(folder.join("notes.json"), "mine").unwrap();
     fs::write(folder.join("old-mine.png"), "mine").unwrap();
     fs::write(out.path().join("old.png"), "mine").unwrap();
-    let text = fs::read_to_string(folder.join("old.json")).unwrap();
-    fs::write(folder.join("old.json"), text.replace(".png\"]", ".png\", \"../old.png\"]")).unwrap();
+    let text = fs::read_to_string(out.path().join("report.json")).unwrap();
+    fs::write(out.path().join("report.json"), text.replace(".png\"\n", ".png\", \"findings/../old.png\"\n")).unwrap();
 
     report(vec![finding("still", Kind::StaleUi)], Vec::new()).write(out.path()).unwrap();
     let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();

@@ -133,7 +133,7 @@ Functions that no control calls
 Blocked hosts";
     assert!(summary.starts_with(start), "{summary}");
     let end = r#"  l.test
-  and 2 more in report.json
+  and 2 more in report.html
   If the page needs them, add to sungari.toml:
     [network]
     allow = ["a.test", "b.test", "c.test", "d.test"]

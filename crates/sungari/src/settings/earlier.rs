@@ -29,8 +29,13 @@ impl Earlier {
                 Err(error) => say(&format!("warning: {error:#}")),
             }
         }
-        if let (scenarios @ 1.., findings) | (scenarios, findings @ 1..) = (earlier.corpus.len(), earlier.findings.len()) {
-            say(&format!("Starting from {} (scenarios: {scenarios}, findings: {findings}); --fresh does not", out.display()));
+        if let (scenarios @ 1.., findings) | (scenarios, findings @ 1..) =
+            (earlier.corpus.len(), earlier.findings.len())
+        {
+            say(&format!(
+                "Starting from {} (scenarios: {scenarios}, findings: {findings}); --fresh does not",
+                out.display()
+            ));
         }
         earlier
     }

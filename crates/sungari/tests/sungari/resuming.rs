@@ -53,7 +53,8 @@ fn known_ground_comes_back_at_once_also_after_a_change() {
 
 #[test]
 fn a_finding_that_was_fixed_goes_and_fresh_recalls_nothing() {
-    let buttons = |handler| format!(r#"<button onclick="deposit(1)">Deposit</button><button onclick="{handler}">Help</button>"#);
+    let buttons =
+        |handler| format!(r#"<button onclick="deposit(1)">Deposit</button><button onclick="{handler}">Help</button>"#);
     let has_error = |run: &Run| run.findings().iter().any(|finding| finding["kind"] == "page-error");
     let sandbox = Sandbox::ledger(&buttons("missing()"));
     assert!(has_error(&sandbox.run("run --max-actions 60").finished()));
