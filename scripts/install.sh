@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs a browser or Node.js, unless the machine has one.
-# Usage: scripts/install.sh browser|node
+# Installs a browser, Node.js or LCOV, unless the machine has it.
+# Usage: scripts/install.sh browser|node|lcov
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,7 +10,8 @@ main() {
   case "${1:-}" in
     browser) has_browser || install_browser ;;
     node) has_node || install_node ;;
-    *) fail "Usage: scripts/install.sh browser|node" ;;
+    lcov) has genhtml || install_lcov ;;
+    *) fail "Usage: scripts/install.sh browser|node|lcov" ;;
   esac
 }
 
@@ -60,6 +61,18 @@ install_node() {
   download "https://nodejs.org/dist/$NODE_VERSION/node-$NODE_VERSION-$system-$architecture.tar.gz" node.tar.gz
   mkdir -p .node
   tar -xzf "$downloads/node.tar.gz" -C .node --strip-components 1
+}
+
+# The tests have its genhtml read lcov.info.
+install_lcov() {
+  if has apt-get; then
+    apt_get update
+    apt_get install lcov
+  elif has brew; then
+    brew install lcov
+  else
+    fail "No genhtml found, and neither apt-get nor brew to install it. Install LCOV."
+  fi
 }
 
 # Saves the URL under the given name in $downloads, a folder that is removed on exit.

@@ -8,7 +8,7 @@ use sungari_report::{Report, Run};
 use crate::session::{Outputs, STRANGER, Session};
 use crate::solc::Build;
 
-const TILL: &str = "contract Till {
+pub const TILL: &str = "contract Till {
     uint256 takings;
     modifier modest(uint256 amount) {
         require(amount <= 4);
@@ -23,7 +23,7 @@ const TILL: &str = "contract Till {
     }
 }";
 
-fn report(path: &str, field: &str) -> Report {
+pub fn report(path: &str, field: &str) -> Report {
     let artifacts = Build::Plain.artifacts(&[(path, TILL)]);
     let mut session = Session::deploy(&artifacts, "Till");
     session.call(STRANGER, "pay", &[1]);
