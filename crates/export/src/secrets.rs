@@ -1,0 +1,41 @@
+//! Keeps what may be a secret of the user's out of the exported files.
+
+use url::Url;
+
+const WORDS: [&str; 7] = ["key", "secret", "token", "pass", "mnemonic", "auth", "credential"];
+/// Keys of RPC providers are at least this long.
+const SHORTEST_KEY: usize = 20;
+
+/// Whether a name, such as a field's or a variable's, asks for a secret.
+pub fn is_named_in(text: &str) -> bool {
+    WORDS.iter().any(|word| text.to_lowercase().contains(word))
+}
+
+/// Whether the text holds something like a key, or a URL that may carry one.
+pub fn may_be_in(text: &str) -> bool {
+    let is_key = |word: &str| word.len() >= SHORTEST_KEY && word.contains(|letter: char| letter.is_ascii_digit());
+    let is_address = |word: &str| word.len() == 42 && word.starts_with("0x");
+    let is_public = |url: Url| sungari_fence::is_loopback(&url) && url.username().is_empty() && url.query().is_none();
+    let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter));
+    let mut urls = text.split([' ', '=', '"', '\'', '\n']).filter(|word| word.contains("://"));
+    words.any(|word| is_key(word) && !is_address(word)) || urls.any(|url| !url.parse().is_ok_and(is_public))
+}
+
+/// Without user, password and fragment, and without a query that may hold a secret.
+pub fn public_url(url: &Url) -> Url {
+    let mut public = url.clone();
+    let _ = (public.set_username(""), public.set_password(None));
+    public.set_query(url.query().filter(|query| !is_named_in(query) && !may_be_in(query)));
+    public.set_fragment(url.fragment().filter(|fragment| !is_named_in(fragment) && !may_be_in(fragment)));
+    public
+}
+
+/// The URL's origin and path, with `*` for each part that may be a key.
+pub fn url_pattern(url: &Url) -> String {
+    let plain = url.origin().ascii_serialization() + url.path();
+    let parts = plain.split_inclusive(['/', '.']).map(|part| {
+        let word = part.trim_end_matches(['/', '.']);
+        if may_be_in(word) { part.replace(word, "*") } else { part.to_owned() }
+    });
+    parts.collect()
+}
