@@ -62,7 +62,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
 
     let Outcome { results, blocked, interruption, losses } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
-    let (codes, seconds) = (codes::of_run(origin, &coverage), started.elapsed().as_secs_f64());
+    let (codes, seconds) = (codes::with_constructors(origin, &coverage), started.elapsed().as_secs_f64());
     let site_dir = config.app.as_ref().and_then(|app| match &app.source {
         Source::Dir(dir) => Some(config.root.join(dir)),
         _ => None,

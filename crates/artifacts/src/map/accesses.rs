@@ -13,7 +13,12 @@ impl Contract {
     /// functions share, or that has no source, gets no name.
     pub fn functions_at(&self, is_creation: bool, counters: impl Iterator<Item = u32>) -> BTreeMap<u32, String> {
         let listing = Listing::new(self, is_creation);
-        counters.filter_map(|at| Some((at, self.owner(&listing, listing.program.index_of(at)?)?))).collect()
+        let name = |index: usize| match listing.functions[index] {
+            // The first values of variables are stored outside any function.
+            None if is_creation => Some(format!("{}.constructor", self.name)),
+            _ => self.owner(&listing, index),
+        };
+        counters.filter_map(|at| Some((at, name(listing.program.index_of(at)?)?))).collect()
     }
 
     /// The compiler's helpers have no function of their own, so the search goes back to what leads to them.

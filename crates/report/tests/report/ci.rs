@@ -156,7 +156,7 @@ fn def_use_pairs_go_by_their_functions() {
     let source = "contract Jar { uint256 public level;
         function fill(uint256 amount) external { level = amount; }
         function twice() external view returns (uint256) { return level * 2; } }";
-    for build in [Build::Plain, Build::Optimised] {
+    for build in Build::ALL {
         let artifacts = build.artifacts(&[("Jar.sol", source)]);
         let mut session = Session::deploy(&artifacts, "Jar");
         for (function, arguments) in [("fill", &[3][..]), ("twice", &[]), ("level", &[])] {
@@ -165,6 +165,6 @@ fn def_use_pairs_go_by_their_functions() {
         let json = session.outputs().json;
         let flows = json["def_use"].as_array().unwrap().iter();
         let flows: Vec<_> = flows.map(|flow| [&flow["writer"], &flow["reader"]]).collect();
-        assert_eq!(flows, [["Jar.fill", "Jar.level"], ["Jar.fill", "Jar.twice"]]);
+        assert_eq!(flows, [["Jar.fill", "Jar.level"], ["Jar.fill", "Jar.twice"]], "{build:?}");
     }
 }

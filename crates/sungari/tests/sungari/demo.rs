@@ -18,6 +18,10 @@ fn guided_is_the_default_and_also_reaches_the_deeper_goals() {
     assert_eq!(run.report()["strategy"], "guided");
     assert_six_cases(&run);
     assert!(run.ran("emit Solved"), "{}", run.stdout);
+    let is_riddle = |flow: &serde_json::Value| {
+        flow["writer"] == "RiverLanterns.constructor" && flow["reader"] == "RiverLanterns.solve"
+    };
+    assert!(run.report()["def_use"].as_array().unwrap().iter().any(is_riddle), "{}", run.report()["def_use"]);
     assert_eq!(run.sides("Still drifting"), [true, true], "{}", run.stdout);
     assert!(run.ran("emit Caught"), "{}", run.stdout);
 }
