@@ -153,7 +153,8 @@ fn many_findings_give_a_short_summary() {
 
 #[test]
 fn def_use_pairs_go_by_their_functions() {
-    let source = "contract Jar { uint256 public level;
+    // The label makes the code longer than 256 bytes, below which addresses look like any other constant.
+    let source = "contract Jar { uint256 public level; string public label;
         function fill(uint256 amount) external { level = amount; }
         function twice() external view returns (uint256) { return level * 2; } }";
     for build in Build::ALL {
