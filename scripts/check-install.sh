@@ -4,10 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-repository=$PWD
 profile=${2:-release}
-# The ways share their compiled dependencies.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -21,8 +18,9 @@ main() {
   echo "Installed from $1, and ran the demo."
 }
 
+# Leave CARGO_TARGET_DIR unset: in a folder that holds a build of the checkout, cargo takes that for this one.
 from_git() {
-  git clone --quiet --bare "$repository" "$work/sungari.git"
+  git clone --quiet --bare . "$work/sungari.git"
   cargo_install --git "file://$work/sungari.git" sungari
   run_demo "$work/bin/sungari"
 }
