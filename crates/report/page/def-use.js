@@ -3,7 +3,7 @@
 /** @import { DefUse } from "./report.js" */
 import { draw, fill, make } from "./dom.js";
 import { report } from "./report.js";
-import { asTable, emptyState, section } from "./widgets.js";
+import { asTable, emptyState, section, spoken } from "./widgets.js";
 import { counted, figure } from "./words.js";
 
 /**
@@ -47,7 +47,7 @@ function graph(edges, choose) {
     writers = facing(writers, readers, "reader");
   }
   const [writerRows, readerRows] = [rowsOf(writers), rowsOf(readers)];
-  const most = edges.reduce((most, edge) => Math.max(most, edge.pairs), 1);
+  const most = edges.reduce((most, edge) => Math.max(most, edge.pairs), 8);
 
   const curves = new Map(
     edges.map((edge) => {
@@ -66,13 +66,12 @@ function graph(edges, choose) {
     /** @param {boolean} isLit */
     const light = (isLit) => () => links.forEach((edge) => curves.get(edge)?.classList.toggle("lit", isLit));
     const pairs = links.reduce((sum, edge) => sum + edge.pairs, 0);
-    const title = `${name}: ${counted(pairs, "pair")} with ${counted(links.length, end === "writer" ? "reader" : "writer")}`;
+    const partners = counted(links.length, end === "writer" ? "reader" : "writer");
     const cut = name.lastIndexOf(".", name.includes("(") ? name.indexOf("(") : undefined) + 1;
     return make(
       "button.node",
       {
-        title,
-        "aria-label": title,
+        title: name,
         "aria-pressed": false,
         "data-node": end + name,
         click: () => choose(end, name),
@@ -83,7 +82,8 @@ function graph(edges, choose) {
       },
       make("code.quiet", {}, name.slice(0, cut)),
       make("code", {}, name.slice(cut)),
-      make("span.quiet", {}, figure(pairs)),
+      make("span.quiet", {}, counted(pairs, "pair")),
+      spoken(` with ${partners}`),
     );
   }
   /** @type {(end: End, label: string, nodes: Column) => HTMLElement[]} */

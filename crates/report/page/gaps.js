@@ -1,9 +1,9 @@
-// What the run could not reach.
+// What the run did not reach.
 
 import { make } from "./dom.js";
 import { report } from "./report.js";
 import { highlighted } from "./solidity.js";
-import { copyable, emptyState, section } from "./widgets.js";
+import { copyable, emptyState, section, table } from "./widgets.js";
 
 export function uncalledFunctions() {
   const names = report.uncalled_functions.map((name) => make("li", {}, make("code", {}, highlighted(name))));
@@ -36,5 +36,13 @@ export function blockedHosts() {
           copyable(cure, "the lines"),
         ]
       : emptyState("good", "None", "The page was refused nothing."),
+  );
+}
+
+export function goneFindings() {
+  const rows = (report.baseline?.gone ?? []).map(({ id, kind, title }) => [title, kind, make("code", {}, id)]);
+  const note = "They are fixed, or the run did not get to them.";
+  return (
+    rows.length > 0 && section("h2", "Known findings that did not show", note, table(["Finding", "Kind", "Id"], rows))
   );
 }

@@ -4,7 +4,7 @@
 import { defUseGraph } from "./def-use.js";
 import { fill, make } from "./dom.js";
 import { findingsView } from "./findings.js";
-import { blockedHosts, uncalledFunctions } from "./gaps.js";
+import { blockedHosts, goneFindings, uncalledFunctions } from "./gaps.js";
 import { currentRoute } from "./links.js";
 import { overview, verdict } from "./overview.js";
 import { relationsPicture } from "./relations.js";
@@ -12,9 +12,9 @@ import { report } from "./report.js";
 import { sourcesView } from "./sources.js";
 import { timelineCharts } from "./timeline.js";
 import { icon, iconButton } from "./widgets.js";
-import { figure } from "./words.js";
+import { counted, figure } from "./words.js";
 
-/** @param {(() => HTMLElement)[]} parts */
+/** @param {(() => HTMLElement | false)[]} parts */
 const sheet =
   (...parts) =>
   () => ({
@@ -30,7 +30,7 @@ const tabs = [
   { name: "findings", title: "Findings", count: report.findings.length, build: findingsView },
   { name: "sources", title: "Sources", count: report.coverage.files.length, build: sourcesView },
   { name: "flow", title: "Data flow", build: sheet(relationsPicture, defUseGraph) },
-  { name: "run", title: "Run", build: sheet(timelineCharts, uncalledFunctions, blockedHosts) },
+  { name: "run", title: "Run", build: sheet(timelineCharts, uncalledFunctions, blockedHosts, goneFindings) },
 ];
 const tabLinks = tabs.map(({ name, title, count }) =>
   make("a", { href: `#${name}` }, title, count ? make("b", {}, ` ${figure(count)}`) : null),
@@ -67,7 +67,8 @@ function jumpToSearch(event) {
   search.focus();
 }
 
-const facts = [report.strategy, `seed ${report.seed}`, report.shard && `shard ${report.shard}`];
+const origin = report.merged?.length ? `${counted(report.merged.length, "run")} merged` : `seed ${report.seed}`;
+const facts = [report.strategy, origin, report.shard && `shard ${report.shard}`];
 document.title = [verdict().headline, report.app, "Sungari"].filter(Boolean).join(" · ");
 document
   .getElementById("page")

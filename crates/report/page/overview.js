@@ -3,14 +3,20 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Count } from "./report.js" */
 import { make } from "./dom.js";
-import { report, standingOf, STANDINGS } from "./report.js";
+import { headlineBranches, report, standingOf, STANDINGS } from "./report.js";
 import { icon, meter } from "./widgets.js";
-import { counted, duration, figure, percent } from "./words.js";
+import { capitalised, counted, duration, figure, percent } from "./words.js";
 
 export function verdict() {
   const groups = Map.groupBy(report.findings, standingOf);
   const [errors, warnings, notes, known, silenced] = STANDINGS.map((standing) => groups.get(standing)?.length ?? 0);
-  const failures = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")];
+  const [{ covered, total }, least] = [headlineBranches(), report.fail_under ?? 0];
+  const fallsShort = (covered * 100) / total < least;
+  const failures = [
+    errors && counted(errors, "error"),
+    warnings && counted(warnings, "warning"),
+    fallsShort && `coverage below ${least}%`,
+  ];
   const rest = [
     notes && counted(notes, "note"),
     known && `${figure(known)} known`,
@@ -18,8 +24,8 @@ export function verdict() {
   ];
   const calm = report.findings.length === 0 ? "No findings" : known ? "Nothing new" : "No errors or warnings";
   return {
-    tone: /** @type {"error" | "warning" | "good"} */ (errors ? "error" : warnings ? "warning" : "good"),
-    headline: failures.filter(Boolean).join(", ") || calm,
+    tone: /** @type {"error" | "warning" | "good"} */ (errors || fallsShort ? "error" : warnings ? "warning" : "good"),
+    headline: capitalised(failures.filter(Boolean).join(", ")) || calm,
     rest: rest.filter(Boolean).join(", "),
   };
 }
@@ -27,11 +33,6 @@ export function verdict() {
 export function overview() {
   const { tone, headline, rest } = verdict();
   const { coverage, stats } = report;
-  const bare = { covered: 0, total: 0 };
-  for (const { edges } of coverage.bytecode) {
-    bare.covered += edges.covered;
-    bare.total += edges.total;
-  }
   /** @type {(name: Child, ...value: Child[]) => Child} */
   const tile = (name, ...value) => make("div", {}, make("dt", {}, name), make("dd", {}, value));
   /** @type {(name: string, count: Count) => Child} */
@@ -51,8 +52,7 @@ export function overview() {
       "dl",
       {},
       coverageTile("Lines", coverage.lines),
-      coverageTile("Branches", coverage.branches),
-      coverage.lines.total === 0 && coverageTile("Branches in bytecode", bare),
+      coverageTile("Branches", headlineBranches()),
       tile("Actions", figure(stats.actions)),
       tile("Transactions", figure(stats.transactions)),
       tile("Def-use pairs", figure(stats.def_use_pairs)),

@@ -16,8 +16,6 @@ import { embedded } from "./report.js";
 /** @type {Map<string, number>} */
 const pictureNumbers = new Map(Object.entries(embedded("pictures")));
 
-const whollyRead = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-
 /** @param {string} path */
 export const hasPicture = (path) => pictureNumbers.has(path);
 
@@ -28,7 +26,7 @@ export const isSamePicture = (one, other = "") => pictureNumbers.get(one) === pi
 async function addressOf(path) {
   const holder = () => document.getElementById(`picture-${pictureNumbers.get(path)}`);
   // Until something follows it, the browser may have read only a part of it.
-  if (!holder()?.nextSibling) await whollyRead;
+  while (!holder()?.nextSibling && document.readyState === "loading") await new Promise((go) => setTimeout(go, 30));
   return holder()?.textContent ?? "";
 }
 

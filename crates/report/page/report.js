@@ -61,7 +61,7 @@
  * @property {{ actions: number, transactions: number, def_use_pairs: number, seconds: number }} stats
  * @property {Finding[]} findings
  * @property {Relation[]} relations
- * @property {Totals & { files: SourceFile[], bytecode: Bytecode[] }} coverage
+ * @property {Totals & { dependencies: Totals, files: SourceFile[], bytecode: Bytecode[] }} coverage
  * @property {Miss[]} missed_branches
  * @property {string[]} uncalled_functions
  * @property {string[]} blocked_hosts
@@ -69,6 +69,9 @@
  * @property {Moment[]} [timeline]
  * @property {string | null} [app]
  * @property {string | null} [shard]
+ * @property {unknown[]} [merged]
+ * @property {{ gone: { id: string, kind: string, title: string }[] } | null} [baseline]
+ * @property {number | null} [fail_under]
  */
 
 /** @param {string} id */
@@ -82,3 +85,13 @@ export const STANDINGS = /** @type {const} */ (["error", "warning", "note", "kno
 
 /** @param {Finding} finding */
 export const standingOf = (finding) => (finding.silenced ? "silenced" : finding.known ? "known" : finding.severity);
+
+/** The project's own branches or, if it has no sources, all others. */
+export function headlineBranches() {
+  const { files, branches, dependencies, bytecode } = report.coverage;
+  if (files.some((file) => !file.dependency)) return branches;
+  return bytecode.reduce(
+    (sum, { edges }) => ({ covered: sum.covered + edges.covered, total: sum.total + edges.total }),
+    dependencies.branches,
+  );
+}

@@ -32,7 +32,8 @@ export function sourcesView() {
     root.querySelector(".line.chosen")?.classList.remove("chosen");
     const line = document.getElementById(`line-${route.line}`);
     line?.classList.add("chosen");
-    line?.focus();
+    line?.scrollIntoView();
+    line?.focus({ preventScroll: true });
   }
   return { root, show: showLine };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Moment } from "./report.js" */
 import { draw, fill, make } from "./dom.js";
-import { report } from "./report.js";
+import { headlineBranches, report } from "./report.js";
 import { asTable, emptyState, section } from "./widgets.js";
 import { duration, figure } from "./words.js";
 
@@ -17,7 +17,7 @@ export function timelineCharts() {
     );
   }
   const charts = [
-    chart("Branches", "good", moments, "branches", report.coverage.branches.total),
+    chart("Branches", "good", moments, "branches", headlineBranches().total),
     chart("Def-use pairs", "accent", moments, "def_use_pairs"),
     chart("Findings", "error", moments, "findings"),
   ];

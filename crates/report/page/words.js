@@ -21,7 +21,9 @@ export const percent = ({ covered, total }) => (total ? `${Math.floor((covered *
 /** @param {number} seconds */
 export function duration(seconds) {
   const whole = Math.round(seconds);
-  return whole < 120 ? `${Number(seconds.toFixed(1))} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return whole < 120
+    ? `${Number(seconds.toFixed(1))} s`
+    : `${Math.floor(whole / 60)} min${whole % 60 ? ` ${whole % 60} s` : ""}`;
 }
 
 /** @param {string} text */

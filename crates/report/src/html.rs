@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::finding_files::FOLDER;
+use crate::finding_files;
 
 macro_rules! page {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../page/", $name))),*) };
@@ -66,7 +66,7 @@ fn pictures(report: &Value, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> (BTreeMap
     let paths = items(&report["findings"]).flat_map(|finding| {
         items(&finding["film"]).map(|still| &still["picture"]).chain(items(&finding["screenshots"]))
     });
-    for path in paths.filter_map(Value::as_str).filter(|path| is_in_findings(path)) {
+    for path in paths.filter_map(Value::as_str).filter(|path| finding_files::is_path(path)) {
         let Some(bytes) = read(path) else { continue };
         let Some((_, format)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) else { continue };
         let next = by_content.len();
@@ -83,11 +83,4 @@ fn pictures(report: &Value, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> (BTreeMap
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
-}
-
-/// A merged report comes from elsewhere, and its paths must not lead to other files.
-fn is_in_findings(path: &str) -> bool {
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    let stem = path.strip_suffix(".png").or(path.strip_suffix(".jpg"));
-    stem.and_then(|stem| stem.split_once('/')).is_some_and(|(folder, name)| folder == FOLDER && is_plain(name))
 }
