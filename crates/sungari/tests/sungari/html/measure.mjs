@@ -32,6 +32,8 @@ async function measure(url) {
     const onLoad = (/** @type {Event} */ event) => performance.mark(event.target instanceof Image ? "still" : "other");
     document.addEventListener("load", onLoad, true);
   });
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(url);
   await page.locator(".film img[src]").nth(5).waitFor();
   const times = await page.evaluate(async () => {
@@ -41,8 +43,9 @@ async function measure(url) {
     const still = performance.getEntriesByName("still")[5];
     return { "first finding": paint.startTime, "its film": still.startTime, "whole file": navigation.duration };
   });
+  const { metrics } = await session.send("Performance.getMetrics");
   await browser.close();
-  return times;
+  return { ...times, "CPU time of the page": metrics.find(({ name }) => name === "ProcessTime").value * 1000 };
 }
 
 const folder = mkdtempSync(join(tmpdir(), "sungari-page-"));
