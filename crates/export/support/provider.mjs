@@ -71,17 +71,19 @@ export function installProvider(state) {
     ...{ send, sendAsync, on, off, addListener: on, removeListener: off, removeAllListeners: off },
   };
   realm.ethereum = provider;
-  realm.web3 = realm.Web3 ? new realm.Web3(provider) : { currentProvider: provider };
+  // The page may later put a web3 of its own in this one's place.
+  const web3 = (realm.web3 = realm.Web3 ? new realm.Web3(provider) : { currentProvider: provider });
 
   /** @param {News} news */
   realm.hearWallet = ({ state: next = state, message }) => {
     const [before, [account = null]] = [state, (state = next).accounts];
     Object.assign(provider, { selectedAddress: account, chainId: state.chainId, networkVersion: state.networkVersion });
-    if (realm.web3?.eth) realm.web3.eth.defaultAccount = account ?? undefined;
+    if (web3.eth) web3.eth.defaultAccount = account ?? undefined;
     if (before.accounts[0] !== state.accounts[0]) emit("accountsChanged", [...state.accounts]);
     if (before.chainId !== state.chainId) emit("chainChanged", state.chainId);
     if (before.chainId !== state.chainId) emit("networkChanged", state.networkVersion);
     if (message) emit("message", { type: "eth_subscription", data: message });
+    if (message) emit("data", { jsonrpc: "2.0", method: "eth_subscription", params: message });
   };
   realm.hearWallet({});
 
