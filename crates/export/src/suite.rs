@@ -12,16 +12,20 @@ use crate::recording::{Recording, Step};
 /// How many page actions the shortening of one scenario may cost.
 const BUDGET: usize = 2000;
 
-/// Basic blocks, and the sides of branches.
-pub type Ground = BTreeSet<(Location, Option<bool>)>;
+/// A basic block, or a side of a branch.
+pub type Place = (Location, Option<bool>);
+/// Each place, and once more if a mined transaction has reached it. Else estimates alone would make up a suite.
+type Ground = BTreeSet<(Place, bool)>;
 
-pub fn ground_of(trace: &Trace) -> Ground {
+pub fn places(trace: &Trace) -> impl Iterator<Item = Place> {
     let edges = trace.branches.iter().map(|branch| (branch.at, Some(branch.taken)));
-    trace.blocks.iter().map(|block| (*block, None)).chain(edges).collect()
+    trace.blocks.iter().map(|block| (*block, None)).chain(edges)
 }
 
 fn ground(steps: &[Step]) -> Ground {
-    steps.iter().flat_map(Step::counted).flat_map(|execution| ground_of(&execution.trace)).collect()
+    let all = steps.iter().flat_map(Step::counted).flat_map(|it| places(&it.trace)).map(|place| (place, false));
+    let mined = steps.iter().flat_map(Step::mined).flat_map(|it| places(&it.trace)).map(|place| (place, true));
+    all.chain(mined).collect()
 }
 
 /// A greedy set cover.

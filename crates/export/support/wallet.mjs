@@ -1,5 +1,6 @@
 // The wallet: its account and chain, what its user decides, and what the page has asked of it.
 
+import { Batches } from "./batches.mjs";
 import { Chain, failure, hex } from "./chain.mjs";
 import { Node } from "./node.mjs";
 
@@ -28,6 +29,7 @@ export class Wallet {
   #knownChains;
   /** @type {Map<number, Node>} An empty one for each other chain. */
   #others = new Map();
+  #batches = new Batches();
   /** @type {Subscription[]} */
   #subscriptions = [];
   /** @type {Promise<unknown>} Requests are answered one at a time. */
@@ -166,6 +168,10 @@ export class Wallet {
         return permissions();
       case "wallet_revokePermissions":
         return this.change({ isConnected: false });
+      case "wallet_getCapabilities":
+        return { [hex(this.#chainId)]: { atomic: { status: "supported" } } };
+      case "wallet_getCallsStatus":
+        return this.#batches.status(first);
       case "wallet_watchAsset":
         return true;
       case "wallet_addEthereumChain":
@@ -183,6 +189,7 @@ export class Wallet {
     if (/^eth_(call|estimateGas|sendTransaction)$/.test(method))
       params = [{ ...first, from: first.from ?? from }, ...params.slice(1)];
     if (method === "eth_sendTransaction" && this.node.fates[0] === "rejected") return this.node.reject(params[0]);
+    if (method === "wallet_sendCalls") return this.#batches.send(node, { ...first, from: first.from ?? from });
     if (method === "personal_sign") {
       const [message, account] = /^0x[\da-f]{40}$/i.test(second) ? [first, second] : [second, first];
       params = [/^0x[\da-f]*$/i.test(message) ? message : `0x${Buffer.from(message).toString("hex")}`, account];

@@ -3,6 +3,7 @@
 mod body;
 mod literals;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
@@ -13,7 +14,7 @@ use self::body::Body;
 use crate::catalog::Toolchain;
 use crate::recording::{Recording, Step};
 use crate::set_up::SetUp;
-use crate::suite::{Ground, ground_of};
+use crate::suite::places;
 use crate::text::{self, is_identifier};
 use crate::{Context, Export, Subject};
 
@@ -114,7 +115,7 @@ fn add_finding(body: &mut Body, finding: &Finding, recording: &Recording) -> Res
 /// Reads and estimates are kept only where they reach code that nothing before them has.
 fn add_suite<'a>(body: &mut Body, context: &Context, recordings: impl Iterator<Item = &'a Recording> + Clone) {
     let mined = recordings.clone().flat_map(|recording| &recording.steps).flat_map(Step::mined);
-    let mut covered: Ground = mined.flat_map(|execution| ground_of(&execution.trace)).collect();
+    let mut covered: BTreeSet<_> = mined.flat_map(|execution| places(&execution.trace)).collect();
     for (number, recording) in (1..).zip(recordings) {
         let title = context.title(recording).replace(", ", "_").replace(' ', "_");
         body.open(&format!("test_{number}_{}", if is_identifier(&title) { &title } else { "calls" }));
@@ -126,7 +127,7 @@ fn add_suite<'a>(body: &mut Body, context: &Context, recordings: impl Iterator<I
                 && trace.succeeded()
                 && later.next().is_none_or(|next| next.trace.step > trace.step);
             let known = covered.len();
-            covered.extend(ground_of(trace));
+            covered.extend(places(trace));
             if execution.purpose == Purpose::Transaction || (covered.len() > known && trace.call.to.is_some()) {
                 body.expect(if is_kept { "send" } else { "tryOut" }, execution);
             }

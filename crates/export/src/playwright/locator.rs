@@ -92,7 +92,7 @@ fn matcher(label: &str, is_whole: bool) -> (String, bool) {
         return (javascript_string(label), is_whole);
     }
     let words = label.split(' ').map(|word| match word.split_once(is_number) {
-        Some((start, _)) => javascript_pattern(start) + r"[#\d]\S*",
+        Some((start, _)) => javascript_pattern(start) + if word.contains('#') { r"[#\d]\S*" } else { r"\d\S*" },
         None => javascript_pattern(word),
     });
     let pattern = words.collect::<Vec<_>>().join(r"\s*");

@@ -41,7 +41,7 @@ pub fn export(context: &Context, subject: &Subject) -> Result<Export> {
 
     let support = support!(
         "app",
-        "build",
+        "batches", "build",
         "chain",
         "fixtures",
         "network",
