@@ -28,9 +28,8 @@ pub fn node(config: &Config, genesis_time: Option<u64>, today: u64) -> Result<No
     };
     let mut node = match (fork, &chain.state) {
         (Some(fork), _) => Node::from_fork(settings, fork)?,
-        (None, Some(state)) => {
-            from_state(settings, &root.join(state)).with_context(|| format!("`chain.state` names {}", state.display()))?
-        }
+        (None, Some(state)) => from_state(settings, &root.join(state))
+            .with_context(|| format!("`chain.state` names {}", state.display()))?,
         (None, None) => Node::new(settings),
     };
     node.impersonate(&chain.impersonate).context("`chain.impersonate` is too long")?;
