@@ -30,6 +30,8 @@ pub struct Context<'a> {
     pub artifacts: &'a Artifacts,
     /// As a scenario finds it at its start.
     pub node: &'a Node,
+    /// The copy of the project on which its commands have run, if it has any.
+    pub copy: Option<&'a Path>,
     /// The folder for the tests, as an absolute path without links.
     pub out: &'a Path,
 }

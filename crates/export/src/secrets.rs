@@ -15,10 +15,21 @@ pub fn is_named_in(text: &str) -> bool {
 pub fn may_be_in(text: &str) -> bool {
     let is_key = |word: &str| word.len() >= SHORTEST_KEY && word.contains(|letter: char| letter.is_ascii_digit());
     let is_address = |word: &str| word.len() == 42 && word.starts_with("0x");
-    let is_public = |url: Url| sungari_fence::is_loopback(&url) && url.username().is_empty() && url.query().is_none();
     let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_".contains(letter));
+    words.any(|word| is_key(word) && !is_address(word)) || has_outside_url(text)
+}
+
+/// The same for the record of a deployment, in which hashes and words such as "token" are usual.
+pub fn may_be_in_file(text: &str) -> bool {
+    let plain = text.to_lowercase().replace(['_', '-'], "");
+    ["privatekey", "apikey", "accesstoken", "mnemonic", "password", "secret"].iter().any(|word| plain.contains(word))
+        || has_outside_url(text)
+}
+
+fn has_outside_url(text: &str) -> bool {
+    let is_public = |url: Url| sungari_fence::is_loopback(&url) && url.username().is_empty() && url.query().is_none();
     let mut urls = text.split([' ', '=', '"', '\'', '\n']).filter(|word| word.contains("://"));
-    words.any(|word| is_key(word) && !is_address(word)) || urls.any(|url| !url.parse().is_ok_and(is_public))
+    urls.any(|url| !url.parse().is_ok_and(is_public))
 }
 
 /// Without user, password and fragment, and without a query that may hold a secret.

@@ -19,6 +19,8 @@ use crate::catalog::{Artifact, Catalog};
 
 /// The end of a contract's code holds the hash of its sources.
 const ENDING: usize = 43;
+const PUSH20: u8 = 0x73;
+const PUSH32_OF_ADDRESS: [u8; 13] = [0x7f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
 pub struct SetUp<'a> {
     pub first_block: u64,
@@ -107,7 +109,6 @@ impl<'a> SetUp<'a> {
         let known = real.state().contracts().into_iter().chain(accounts.iter().copied());
         let mut used: BTreeMap<_, BTreeSet<_>> = known.map(|address| (address, BTreeSet::new())).collect();
         for trace in traces.iter().copied().chain(transactions.iter().map(|(_, _, trace)| &**trace)) {
-            // The code that a proxy runs is found through the address that it has stored, or that its own code names.
             for address in
                 trace.frames.iter().map(|frame| frame.address).chain([trace.call.from]).chain(delegates(real, trace))
             {
@@ -135,7 +136,8 @@ impl<'a> SetUp<'a> {
     }
 }
 
-/// The owners of the code that a trace ran under `DELEGATECALL`, where the set-up did not deploy them.
+/// The owners of the code that a trace ran under `DELEGATECALL`, where the set-up did not deploy them. A frame does not
+/// say whose code it ran, so they are sought among the addresses that were read, or that the code names.
 fn delegates(chain: &Chain, trace: &Trace) -> Vec<Address> {
     let (state, codes) = (chain.state(), chain.codes());
     let id_at = |address| state.code(address).map(|code| code.id);
@@ -147,10 +149,9 @@ fn delegates(chain: &Chain, trace: &Trace) -> Vec<Address> {
     }
     let mut named: BTreeSet<_> = trace.reads.iter().map(|read| Address::from_word(read.value.into())).collect();
     for code in trace.frames.iter().filter_map(|frame| codes.get(frame.code?)) {
-        const PUSH20: u8 = 0x73;
-        const PUSH32_OF_ADDRESS: [u8; 13] = [0x7f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-        let pushes = code.bytes.windows(33).filter(|bytes| bytes[12] == PUSH20 || bytes[..13] == PUSH32_OF_ADDRESS);
-        named.extend(pushes.map(|bytes| Address::from_slice(&bytes[13..])));
+        let literals = code.bytes.windows(21).filter_map(|bytes| bytes.strip_prefix(&[PUSH20]));
+        let immutables = code.bytes.windows(33).filter_map(|bytes| bytes.strip_prefix(&PUSH32_OF_ADDRESS));
+        named.extend(literals.chain(immutables).map(Address::from_slice));
     }
     named.into_iter().filter(|address| id_at(*address).is_some_and(|id| missing.contains(&id))).collect()
 }

@@ -21,6 +21,8 @@ import { failure, hex } from "./chain.mjs";
  */
 
 const MULTICALL = "0xca11bde05977b3631167028862be2a173976ca11";
+/** Cheats, and ways of sending that most nodes lack and that would pass the fates by. */
+const UNKNOWN = /^(anvil|evm|hardhat)_|^eth_(fillTransaction|send\w+Sync)$/;
 const ETHER = 10n ** 18n;
 const TIP = 10n ** 9n;
 /** For a transaction whose estimate fails. */
@@ -79,7 +81,7 @@ export class Node {
         await this.#welcome(first);
         return second === "pending" ? hex(await this.#nextNonce(first)) : this.chain.ask(method, ...params);
       default:
-        if (/^(anvil|evm|hardhat)_/.test(method)) throw failure(-32601, `The method ${method} does not exist.`);
+        if (UNKNOWN.test(method)) throw failure(-32601, `The method ${method} does not exist.`);
         return this.chain.ask(method, ...params);
     }
   }

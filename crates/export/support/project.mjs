@@ -28,6 +28,9 @@ export const readJson = (path) => JSON.parse(readFileSync(path, "utf8").trimStar
 /** @type {Project} */
 export const project = readJson(resolve(folder, "project.json"));
 
+/** @type {Record<string, string>} The files in which the deployment told the page its addresses, by their paths. */
+export const records = readJson(resolve(folder, "records.json"));
+
 /** @param {string} path */
 export const inProject = (path) => resolve(folder, project.root, path);
 

@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
-use crate::support::{ROOT, Run, Sandbox, files_in, names_in};
+use crate::support::{ROOT, Run, Running, Sandbox, anvil, ask, files_in, names_in};
 
 const TWINS: &str = "fixtures/twins";
 const FIRST_DAY: u64 = 1_767_225_600;
@@ -86,6 +86,11 @@ fn a_foundry_project_gets_a_suite_that_follows_its_sources() {
     let outcomes = forge(&sandbox, "project");
     assert_passes(&outcomes, outcomes.len().max(1));
 
+    // The page imports the record of the deployment, which the project has only while the tests run.
+    export(&sandbox, "sungari-out --to playwright");
+    assert_passes(&playwright(&sandbox), outcomes.len());
+    assert!(!sandbox.path("project/broadcast").exists());
+
     edit(&sandbox, "project/src/TipJar.sol", "emit Tipped", "require(msg.value == 0);\nemit Tipped");
     assert!(forge(&sandbox, "project").values().flatten().any(|reason| reason.ends_with("reverted")));
 }
@@ -160,6 +165,38 @@ fn a_corpus_becomes_a_small_suite_for_both_tools() {
 
     edit(&sandbox, "project/site/index.html", "[7, 8]", "[7, 9]");
     assert!(playwright(&sandbox).values().flatten().any(|failure| failure.contains("toMatchObject")));
+}
+
+/// The page has a server, and calls the ledger through a proxy. Both contracts are only on the fork's upstream.
+#[test]
+fn a_forks_test_needs_no_upstream_and_knows_when_it_is_out_of_date() {
+    let (proxy, ledger) = ("11".repeat(20), "22".repeat(20));
+    let sandbox = Sandbox::ledger(&format!(r#"<button onclick="deposit(1, '0x{proxy}')">Deposit</button>"#));
+    let build: Value = serde_json::from_slice(&fs::read(sandbox.path("project/build-info.json")).unwrap()).unwrap();
+    let code = &build["output"]["contracts"]["contracts/Ledger.sol"]["Ledger"]["evm"]["deployedBytecode"]["object"];
+    let code = code.as_str().unwrap();
+    std::os::unix::fs::symlink(format!("{ROOT}/node_modules"), sandbox.path("node_modules")).unwrap();
+    let (upstream, url) = Running::serve(&mut anvil());
+    let forwarder = format!("363d3d373d3d3d363d73{ledger}5af43d82803e903d91602b57fd5bf3");
+    for (address, code) in [(&ledger, code), (&proxy, &forwarder)] {
+        ask(&url, "anvil_setCode", json!([format!("0x{address}"), format!("0x{code}")]));
+    }
+    ask(&url, "anvil_mine", json!([3]));
+    let server = "require('http').createServer((_, it) => it.end(require('fs').readFileSync('site/index.html')))";
+    sandbox.write("project/serve.cjs", &format!("{server}.listen(process.argv[2]);"));
+    let app = "artifacts = ['build-info.json']\napp.command = 'node serve.cjs $PORT'";
+    sandbox.write("project/sungari.toml", &format!("{app}\nchain.fork_url = '{url}/?key=hunter2'"));
+    let click = json!({ "do": "click", "target": { "role": "button", "name": "Deposit" } });
+    let scenario = json!({ "version": 1, "seed": 1, "genesis_time": FIRST_DAY, "actions": [click] });
+    sandbox.write("project/scenario.json", &scenario.to_string());
+
+    assert!(export(&sandbox, "scenario.json --to playwright").stderr.contains("hold Ledger as it is compiled now"));
+    drop(upstream);
+    let files = files_in(&sandbox.path(PLAYWRIGHT)).into_values().map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(!files.collect::<String>().contains("hunter2"));
+    assert_passes(&playwright(&sandbox), 1);
+    edit(&sandbox, "project/build-info.json", &code[code.len() - 60..], &"0".repeat(60));
+    assert!(playwright(&sandbox).values().flatten().any(|failure| failure.contains("out of date")));
 }
 
 #[test]
