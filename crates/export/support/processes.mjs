@@ -5,6 +5,8 @@ import { once } from "node:events";
 import { inProject } from "./project.mjs";
 
 const PROGRAMS = ["", "../", "../../", "../../../"].map((up) => `${up}node_modules/.bin`).join(":");
+/** In milliseconds. */
+const GRACE = 5000;
 
 /**
  * Starts a shell command in a process group of its own, so that `stop` ends its children too.
@@ -21,13 +23,23 @@ export function start(command, { folder = ".", variables } = {}) {
     isRunning = false;
     process.off("exit", kill);
   });
-  const kill = () => void (isRunning && child.pid && process.kill(-child.pid, "SIGKILL"));
+  /** @param {NodeJS.Signals} name */
+  function signal(name) {
+    try {
+      if (isRunning && child.pid) process.kill(-child.pid, name);
+    } catch {
+      // It has just ended by itself.
+    }
+  }
+  const kill = () => signal("SIGKILL");
   process.on("exit", kill);
 
   return {
     async stop() {
-      kill();
-      await ended;
+      // A dev server that is killed outright leaves its lock behind, and then refuses to start for the next test.
+      signal("SIGTERM");
+      const timer = setTimeout(kill, GRACE);
+      await ended.finally(() => clearTimeout(timer));
     },
 
     async finish() {

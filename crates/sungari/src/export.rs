@@ -106,8 +106,7 @@ pub fn export(options: &Options, started: Instant) -> Result<()> {
 fn set_up(config: &Config, options: sungari_project::Options) -> Result<(Project, Option<PathBuf>)> {
     const URL: &str = "https://copy.invalid/";
     let mut config = config.clone();
-    let names = fs::read_dir(&config.root)?.flatten().filter(|entry| entry.file_type().is_ok_and(|it| it.is_file()));
-    let name = names.map(|entry| entry.file_name()).find(|name| !name.as_encoded_bytes().starts_with(b"."));
+    let name = ["sungari.toml", "package.json", "foundry.toml"].into_iter().find(|it| config.root.join(it).is_file());
     config.network.serve.extend(name.map(|name| (URL.to_owned(), name.into())));
     let mut project = Project::set_up(&config, options)?;
     let copy = project.serve.remove(URL).and_then(|file| Some(file.parent()?.to_owned()));

@@ -42,7 +42,8 @@ pub fn export(context: &Context, subject: &Subject) -> Result<Export> {
 
     let support = support!(
         "app",
-        "batches", "build",
+        "batches",
+        "build",
         "chain",
         "fixtures",
         "network",
@@ -59,9 +60,11 @@ pub fn export(context: &Context, subject: &Subject) -> Result<Export> {
     );
     let project = settings::project(context, &mut remarks)?;
     let records = serde_json::to_string_pretty(&records::find(context, &mut remarks))? + "\n";
-    let shared = support
-        .into_iter()
-        .chain([(CONFIG, include_str!("../../support/playwright.config.mjs")), ("project.json", &project), ("records.json", &records)]);
+    let shared = support.into_iter().chain([
+        (CONFIG, include_str!("../../support/playwright.config.mjs")),
+        ("project.json", &project),
+        ("records.json", &records),
+    ]);
     let shared = shared.map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     Ok(Export { command: format!("npx playwright test {main}"), main, remarks, own: own.into(), shared })
 }

@@ -46,9 +46,11 @@ pub fn find(Context { config, node, copy, .. }: &Context, remarks: &mut Vec<Stri
             continue;
         }
         if secrets::may_be_in_file(&text) {
-            remarks.push(format!("The set-up writes {path}, which may hold a secret. If the page needs it, supply it."));
+            remarks
+                .push(format!("The set-up writes {path}, which may hold a secret. If the page needs it, supply it."));
         } else if records.insert(path.clone(), text).is_none() && own.is_some() {
-            remarks.push(format!("The set-up changes {path}. The tests use yours, so it must have the same addresses."));
+            remarks
+                .push(format!("The set-up changes {path}. The tests use yours, so it must have the same addresses."));
         }
     }
     records
