@@ -96,8 +96,9 @@ pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> R
             "expect(user.news().filter((line) => !whilePending.includes(line))).not.toEqual([]);".to_owned(),
         ],
         (Some(Claim::Holds(expression)), _) => {
-            let code = javascript_string(&format!("(async () => Boolean({}\n))()", expression.trim()));
-            vec![format!("expect(await page.evaluate({code})).toBe(true);")]
+            let lines = expression.trim().lines().map(|line| format!("  {line}"));
+            let start = ["const holds = await page.evaluate(async () => Boolean(".to_owned()];
+            start.into_iter().chain(lines).chain(["));", "expect(holds).toBe(true);"].map(str::to_owned)).collect()
         }
         (None, Kind::ContractPanic) => vec![never("panicked")],
         (None, Kind::InvariantBroken) => {

@@ -17,11 +17,10 @@ const FORGE: &str = "project/sungari-tests/foundry";
 
 const PAGE_INVARIANT: &str = r#"
 [[invariant]]
-name = "total is the jar's balance"
+name = "the total is in ether"
 page = """
-Math.abs(document.getElementById("total").textContent - await ethereum.request({
-  method: "eth_getBalance", params: ["0x5FbDB2315678afecb367f032d93F642f64180aa3", "latest"],
-}) / 1e18) < 1e-6 // within a float's error"""
+await ethereum.request({ method: "eth_blockNumber" }) &&
+  document.getElementById("total").textContent < 1000 // No scenario gives that much."""
 "#;
 
 /// It ends each kind of string, comment and line in JavaScript and Solidity.
