@@ -144,7 +144,9 @@ impl<'a> Spec<'a> {
         let call = match action {
             Action::Decide { fate } => return format!("wallet.decide({});", name(fate)),
             Action::Answer { accept, text } => {
-                let text = text.as_ref().map(|text| format!(", text: {}", javascript_string(text))).unwrap_or_default();
+                let dialog = Target { role: "the dialog".to_owned(), name: "prompt".to_owned(), ..Target::default() };
+                let text = text.as_ref().map(|text| format!(", text: {}", self.typed(text, &dialog, page)));
+                let text = text.unwrap_or_default();
                 return format!("user.answer({{ accept: {accept}{text} }});");
             }
             Action::Click { target } => on("click", target, None),
