@@ -209,6 +209,7 @@ const controls = (() => {
       if (
         (ignoresPointer && enabled && !/^(checkbox|radio)$/.test(Object(element).type)) ||
         (isField && element.ariaHidden === "true") ||
+        (kind === "text" && !face.offsetWidth && !face.offsetHeight) ||
         isCovered(face)
       )
         continue;

@@ -89,6 +89,16 @@ const sight = (() => {
     ROLES.test(element.role ?? "") ||
     element.contentEditable === "true";
 
+  /**
+   * A dialog can be made of styles alone: a hidden checkbox, with labels that open it, and others in it that close it.
+   * @param {any} element
+   */
+  function isLatch(element) {
+    if (element?.type !== "checkbox" || !(element.labels?.length > 1)) return false;
+    const isLayer = (/** @type {Element} */ other) => getComputedStyle(other).position === "fixed";
+    return [...element.labels].some((label) => controls.closest(label, isLayer)?.contains(element) === false);
+  }
+
   function walk() {
     /** @type {string[]} */
     const lines = [];
@@ -143,12 +153,13 @@ const sight = (() => {
       else for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
       if (isBlock) endLine();
 
-      if (!shown) return;
-      const labelled = localName === "label" ? /** @type {HTMLLabelElement} */ (element).control : null;
+      if (!shown || (localName === "input" && isLatch(element))) return;
+      const control = localName === "label" ? /** @type {HTMLLabelElement} */ (element).control : null;
+      const labelled = isLatch(control) ? null : control;
       const isLeaf = candidates.length === position;
       const handles = !pointed && localName !== "body" && (element.onclick || listening.has(element));
       // A container with a listener mostly just hears the clicks of the controls in it.
-      const clickable = isLeaf ? handles || (pointer && !pointed) : handles && pointer;
+      const clickable = isLeaf ? handles || (pointer && !pointed) || control !== labelled : handles && pointer;
       if (labelled ? labelled.checkVisibility({ visibilityProperty: true }) : !declared && !clickable) return;
       const own = inner.startsWith("#") && !inner.includes(" ") ? inner : within;
       candidates.splice(position, 0, {

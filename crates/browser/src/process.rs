@@ -39,6 +39,8 @@ const FLAGS: &[&str] = &[
     "--use-mock-keychain",
     "--mute-audio",
     // Speed.
+    // One entry may take an eighth of this, and a development bundle can have tens of megabytes.
+    "--disk-cache-size=1000000000",
     "--disable-gpu",
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",

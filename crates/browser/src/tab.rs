@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,8 +21,9 @@ mod exchange;
 /// A browser that dies as it starts mostly starts the next time.
 const LAUNCH_RETRIES: usize = 2;
 const LAUNCH_CAP: Duration = Duration::from_secs(30);
-/// A development server compiles a route when it is first asked for.
 const LOAD_CAP: Duration = Duration::from_secs(30);
+/// A development server compiles a route when it is first asked for.
+const SERVER_CAP: Duration = Duration::from_secs(120);
 const ACTION_CAP: Duration = Duration::from_secs(5);
 
 /// A browser of its own with one tab. An error from any method means that the browser is gone.
@@ -32,6 +34,8 @@ pub struct Tab {
     now: u64,
     /// Whether a document of the app is loaded and takes commands.
     live: bool,
+    /// Where the page's links lead, without their queries.
+    routes: BTreeSet<String>,
     _process: Process,
 }
 
@@ -95,7 +99,7 @@ impl Tab {
                 process.last_words()
             )
         })?;
-        Ok(Self { connection, settings: settings.clone(), now: 0, live: false, _process: process })
+        Ok(Self { connection, settings: settings.clone(), now: 0, live: false, routes: BTreeSet::new(), _process: process })
     }
 
     pub fn now(&self) -> u64 {

@@ -214,6 +214,9 @@ impl<'a> Explorer<'a> {
         self.forget_page();
         self.here = here;
         self.record(&observation, None);
+        if !self.stage.is_alive() {
+            return self.restart().and_then(|()| self.enter());
+        }
         // With no anchor meanwhile, a page that hangs again leads to a fresh start, and not round in a circle.
         self.reconnect()?;
         if self.here == here {

@@ -103,10 +103,10 @@ impl Proxy {
         // A dev server may call itself by another name of this machine.
         let is_alias =
             is_loopback(url) && is_loopback(&self.app) && url.port().is_some() && url.port() == self.app.port();
-        if self.is_app(url) || (is_alias && self.folder.is_none()) {
-            self.folder.is_none()
-        } else {
-            self.allow.iter().any(|pattern| pattern.matches(url))
+        let is_allowed = || self.allow.iter().any(|pattern| pattern.matches(url));
+        match self.folder {
+            Some(_) => !self.is_app(url) && is_allowed(),
+            None => self.is_app(url) || is_alias || is_allowed(),
         }
     }
 

@@ -14,7 +14,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
 use url::{Position, Url};
 
-use crate::cryptography;
+use crate::{cryptography, is_loopback};
 use crate::message::{Body, Response};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -27,6 +27,9 @@ impl Upstream {
     pub async fn send(&self, url: &Url, head: &Parts, body: Body) -> anyhow::Result<Response> {
         let mut response = self.client().request(onward(url, head, body)?).await?;
         remove_hop_headers(response.headers_mut());
+        if is_loopback(url) && is_unstored_script(response.headers()) {
+            response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+        }
         Ok(response.map(BodyExt::boxed_unsync))
     }
 
@@ -69,7 +72,18 @@ fn onward(url: &Url, head: &Parts, body: Body) -> anyhow::Result<Request<Body>> 
     *request.headers_mut() = head.headers.clone();
     request.headers_mut().remove(header::HOST);
     remove_hop_headers(request.headers_mut());
+    // A development server would spend longer on compressing its bundles than the page on running them.
+    if is_loopback(url) {
+        request.headers_mut().remove(header::ACCEPT_ENCODING);
+    }
     Ok(request)
+}
+
+/// Next's development server forbids keeping its bundles, though it can say whether they have changed. Chromium keeps
+/// the compiled code only of scripts that it may store.
+fn is_unstored_script(headers: &HeaderMap) -> bool {
+    let has = |name, word| headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|it| it.contains(word));
+    has(header::CONTENT_TYPE, "javascript") && has(header::CACHE_CONTROL, "no-store") && headers.contains_key(header::ETAG)
 }
 
 fn remove_hop_headers(headers: &mut HeaderMap) {

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use sungari_model::{Effect, MARKUP};
+use sungari_model::{ControlKind, Effect, MARKUP};
 
-use super::{Host, LOAD_CAP, Tab};
+use super::{ACTION_CAP, Host, LOAD_CAP, SERVER_CAP, Tab};
 use crate::connection::{Message, STOP_CHECK};
 use crate::exception::page_error;
 use crate::gesture::Gesture;
@@ -25,7 +25,7 @@ pub struct Exchange<'a> {
     /// The command that replaces the document, until the new one has booted. The old one is not heard meanwhile.
     navigation: Option<u64>,
     storage: Option<&'a Value>,
-    /// Scripts, styles and frames on their way. The page cannot see its own `import()`s, but the browser does.
+    /// Scripts, styles, frames and routes on their way. The page cannot see its own `import()`s, but the browser does.
     loading: BTreeSet<String>,
     /// Whether one of them has arrived since the page last asked.
     has_arrived: bool,
@@ -38,6 +38,7 @@ pub struct Exchange<'a> {
     departures: usize,
     result: Settled,
     settled: bool,
+    started: Instant,
     deadline: Instant,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Exchange<'a> {
             departures: 0,
             result: Settled::default(),
             settled: false,
+            started: Instant::now(),
             deadline: Instant::now(),
         }
     }
@@ -67,6 +69,9 @@ impl<'a> Exchange<'a> {
     pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
         self.deadline = Instant::now() + cap;
         while !self.settled {
+            if !self.loading.is_empty() && self.started.elapsed() < SERVER_CAP {
+                self.deadline = self.deadline.max(Instant::now() + ACTION_CAP);
+            }
             if self.is_over() {
                 self.tab.live = false;
                 return Ok(Settled { effect: Effect::TimedOut, ..self.result });
@@ -130,6 +135,10 @@ impl<'a> Exchange<'a> {
             "Network.requestWillBeSent" if matches!(text("/type"), "Script" | "Stylesheet" | "Document") => {
                 self.loading.insert(text("/requestId").to_owned());
             }
+            // A router fetches the view that a link leads to.
+            "Network.requestWillBeSent" if self.tab.routes.contains(without_query(text("/request/url"))) => {
+                self.loading.insert(text("/requestId").to_owned());
+            }
             "Network.loadingFinished" | "Network.loadingFailed" if self.loading.remove(text("/requestId")) => {
                 self.has_arrived = true;
                 if text("/type") == "Document" && params["canceled"] == true {
@@ -188,6 +197,8 @@ impl<'a> Exchange<'a> {
                 self.allow_for_a_load();
             }
             ReportKind::Settled => {
+                let links = settled.page.controls.iter().filter(|control| control.kind == ControlKind::Link);
+                self.tab.routes = links.map(|link| without_query(&link.value).to_owned()).collect();
                 self.result.page = settled.page;
                 self.result.is_waiting = settled.is_waiting;
                 self.result.had_news |= settled.had_news;
@@ -253,4 +264,8 @@ impl<'a> Exchange<'a> {
         let evaluation = json!({ "expression": format!("void __sungari.{call}"), "contextId": self.context });
         self.tab.connection.send("Runtime.evaluate", evaluation).map(drop)
     }
+}
+
+fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
 }
