@@ -9,13 +9,13 @@ PACKAGES := node_modules/.package-lock.json
 # The cargo profile that the check- targets install with.
 PROFILE := release
 
-.PHONY: demo test lint lint-workflows check-git check-crates check-npm bench compare fixtures browser node
+.PHONY: demo test lint lint-workflows check-git check-crates check-npm bench compare fixtures browser node lcov
 
 # Exit status 1 means findings, which the demo has on purpose.
 demo: browser
 	cargo run --release -p sungari -- demo || [ $$? -eq 1 ]
 
-test: browser fixtures fixtures/truffle/$(PACKAGES) fixtures/clients/.build-stamp
+test: browser lcov fixtures fixtures/truffle/$(PACKAGES) fixtures/clients/.build-stamp
 	node scripts/compile.mjs --check crates/sungari/demo
 	node scripts/multicall.mjs | cmp - crates/chain/standard/multicall.hex
 	cargo test --workspace
@@ -48,7 +48,7 @@ compare: browser fixtures
 fixtures: $(PACKAGES)
 	node scripts/build-fixtures.mjs
 
-browser node:
+browser node lcov:
 	@scripts/install.sh $@
 
 $(PACKAGES): package-lock.json | node

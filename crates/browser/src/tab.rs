@@ -99,7 +99,14 @@ impl Tab {
                 process.last_words()
             )
         })?;
-        Ok(Self { connection, settings: settings.clone(), now: 0, live: false, routes: BTreeSet::new(), _process: process })
+        Ok(Self {
+            connection,
+            settings: settings.clone(),
+            now: 0,
+            live: false,
+            routes: BTreeSet::new(),
+            _process: process,
+        })
     }
 
     pub fn now(&self) -> u64 {

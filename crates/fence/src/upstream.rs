@@ -14,8 +14,8 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
 use url::{Position, Url};
 
-use crate::{cryptography, is_loopback};
 use crate::message::{Body, Response};
+use crate::{cryptography, is_loopback};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -83,7 +83,9 @@ fn onward(url: &Url, head: &Parts, body: Body) -> anyhow::Result<Request<Body>> 
 /// the compiled code only of scripts that it may store.
 fn is_unstored_script(headers: &HeaderMap) -> bool {
     let has = |name, word| headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|it| it.contains(word));
-    has(header::CONTENT_TYPE, "javascript") && has(header::CACHE_CONTROL, "no-store") && headers.contains_key(header::ETAG)
+    has(header::CONTENT_TYPE, "javascript")
+        && has(header::CACHE_CONTROL, "no-store")
+        && headers.contains_key(header::ETAG)
 }
 
 fn remove_hop_headers(headers: &mut HeaderMap) {

@@ -182,6 +182,7 @@ impl fmt::Display for Action {
             }
             Self::Wait { milliseconds } => write!(formatter, "wait {milliseconds} ms"),
             Self::Jump { seconds } => write!(formatter, "let {seconds} s pass"),
+            Self::Mine { blocks: 1 } => write!(formatter, "mine a block"),
             Self::Mine { blocks } => write!(formatter, "mine {blocks} blocks"),
         }
     }

@@ -40,6 +40,8 @@ pub struct Project {
     pub artifacts: Artifacts,
     pub url: Url,
     pub dir: Option<PathBuf>,
+    /// The scratch copy, in which the commands have run.
+    pub copy: Option<PathBuf>,
     pub allow: Vec<String>,
     pub serve: BTreeMap<String, PathBuf>,
     /// The text of the scripts that the wallet brings to the page.
@@ -90,6 +92,7 @@ impl Project {
             inject: inject.collect::<Result<_>>()?,
             is_reused: setup.is_reused,
             warnings: setup.warnings,
+            copy: files.copy,
             served_node: setup.node,
             reset: app.reset.clone(),
             shell: setup.shell.map(|shell| Arc::new(Mutex::new(shell))),

@@ -62,14 +62,15 @@ pub fn export(options: &Options, started: Instant) -> Result<()> {
     let Scenario { seed, genesis_time, .. } = case.scenario;
     let should_stop = &|| limit.is_reached();
     let setup = sungari_project::Options { genesis_time: Some(genesis_time), is_fresh: false, should_stop };
-    let (mut project, copy) = progress::during("Setting up", || set_up(&config, setup))?;
+    let mut project = progress::during("Setting up", || Project::set_up(&config, setup))?;
     let artifacts = Arc::new(mem::take(&mut project.artifacts));
     let stage_with = |seed| {
         Stage::new(project.node.clone(), settings::stage(&project, browser.clone(), seed, options.real_clock, &limit))
     };
     let mut node = project.node.clone();
     node.give_awkward_balances();
-    let context = Context { config: &config, artifacts: &artifacts, node: &node, copy: copy.as_deref(), out: &out };
+    let context =
+        Context { config: &config, artifacts: &artifacts, node: &node, copy: project.copy.as_deref(), out: &out };
     let render = if options.to == Tool::Foundry { foundry::export } else { playwright::export };
 
     let mut stage = stage_with(seed)?;
@@ -100,17 +101,6 @@ pub fn export(options: &Options, started: Instant) -> Result<()> {
     };
     export.write(&out)?;
     report(&export, &out, &summary)
-}
-
-/// Also gives the folder of the set-up's copy, which a project shows only in the paths of the files that it serves.
-fn set_up(config: &Config, options: sungari_project::Options) -> Result<(Project, Option<PathBuf>)> {
-    const URL: &str = "https://copy.invalid/";
-    let mut config = config.clone();
-    let name = ["sungari.toml", "package.json", "foundry.toml"].into_iter().find(|it| config.root.join(it).is_file());
-    config.network.serve.extend(name.map(|name| (URL.to_owned(), name.into())));
-    let mut project = Project::set_up(&config, options)?;
-    let copy = project.serve.remove(URL).and_then(|file| Some(file.parent()?.to_owned()));
-    Ok((project, copy.filter(|copy| *copy != config.root)))
 }
 
 /// One finding, or at least one scenario. The newest comes first, and all are played at its time.

@@ -16,6 +16,7 @@ pub fn serve(dir: &Path, port: u16, started: Instant) -> Result<()> {
     progress::show_recognised(&config);
     let options = Options { genesis_time: None, is_fresh: false, should_stop: &|| limit.is_reached() };
     let setup = progress::during("Setting up", || Setup::run(&config, options))?;
+    progress::warn(&setup.warnings);
     let server = Server::start(setup.node.clone(), port)?;
 
     let chain = setup.node.lock().chain().clone();

@@ -134,3 +134,7 @@ pub fn show_recognised(config: &Config) {
         ));
     }
 }
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+}

@@ -40,6 +40,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
         sungari_project::Options { genesis_time: None, is_fresh: options.fresh, should_stop: &|| limit.is_reached() };
     let project = progress::during("Setting up", || Project::set_up(&config, setup));
     let mut project = project.map_err(|error| blame(error, "during the set-up"))?;
+    progress::warn(&project.warnings);
     if project.is_reused {
         say("The set-up's inputs have not changed, so its commands were not run again (--fresh runs them)");
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use sungari_model::{Action, Control, Target};
+use sungari_model::{Action, Control, ControlKind, Target};
 
 use super::{Field, Spot};
 use crate::FirstStep;
@@ -87,6 +87,8 @@ impl Explorer<'_> {
                     revealed.contains(&control.target) && named(&CONNECT_WORDS),
                     named(&CONNECT_WORDS) && revealed.is_empty(),
                     revealed.contains(&control.target),
+                    // Where a burner wallet has connected itself, the way to ours starts at its address.
+                    control.kind == ControlKind::Button && named(&["0x"]),
                 )
             };
             let Some(control) = untried.filter(|control| !self.avoids(control)).rev().max_by_key(rank) else {

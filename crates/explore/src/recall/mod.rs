@@ -83,7 +83,8 @@ impl Explorer<'_> {
                 continue;
             }
             self.spend(|| action.to_string())?;
-            let episode = Episode { actions: [&track.way[..], &[action.clone()]].concat(), ..self.episode(&action) };
+            let episode =
+                Episode { actions: track.way.iter().chain([&action]).cloned().collect(), ..self.episode(&action) };
             let observation = self.stage.perform(&action);
             // A stop breaks off the action, and the rest of the scenario must not be lost.
             self.check_budget()?;

@@ -18,6 +18,10 @@ const DONE: u8 = u8::MAX;
 impl Explorer<'_> {
     /// Makes the probes that a recipe has not had, and learns the recipes that they turn up.
     pub fn learn(&mut self, first: usize) -> Flow {
+        // Where no code runs, no field decides a branch.
+        if self.search.book.lock()[first].trace.frames.iter().all(|frame| frame.code.is_none()) {
+            return Ok(());
+        }
         let mut recipes = vec![first];
         let mut next = 0;
         while let Some(&recipe) = recipes.get(next).filter(|_| next < MOST_VARIANTS) {

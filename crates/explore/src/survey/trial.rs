@@ -262,9 +262,9 @@ pub fn has_led_on(form: &Form, submission: &Submission) -> bool {
     });
     let has_enabled =
         after.controls.iter().any(|new| new.enabled && before.control(&new.target).is_some_and(|old| !old.enabled));
-    let is_signed = observation.methods.iter().any(|method| method.contains("sign"));
+    let has_asked = observation.methods.iter().any(|method| method.contains("sign") || method.starts_with("wallet_"));
     let has_changed = has_changed_view || has_filled || has_enabled || is_marked;
-    !recipes.is_empty() || has_changed || is_signed || before.url != after.url
+    !recipes.is_empty() || has_changed || has_asked || before.url != after.url
 }
 
 fn is_covered(before: &Page, after: &Page) -> bool {
