@@ -40,6 +40,8 @@ check-git check-crates check-npm: check-%: browser node
 
 bench: browser fixtures
 	cargo bench --workspace
+	cargo build --release -p sungari
+	node bench/command.mjs
 
 compare: browser fixtures
 	cargo build --release -p sungari

@@ -1,11 +1,13 @@
 // The baseline for transactions through a page: Playwright and anvil on one of the ledger fixtures, already built.
 // Usage: node bench/playwright.mjs FIXTURE_DIR SECONDS
-// Prints { "transactions": n, "seconds": s } for the timed rounds, which go on until SECONDS have passed.
+// Prints { "transactions": n, "seconds": s } for the timed rounds, which go on until SECONDS have passed,
+// and "reload", the seconds that a bare reload takes.
 
 import { join } from "node:path";
 import { withPage } from "./stack.mjs";
 
 const WARM_UP_ROUNDS = 3;
+const RELOADS = 20;
 const PATIENCE_MILLISECONDS = 30_000;
 
 const [fixture, secondsText] = process.argv.slice(2);
@@ -33,9 +35,28 @@ const result = await withPage(fixture, join(fixture, "dist"), async (page) => {
   const elapsed = () => (performance.now() - start) / 1000;
   let transactions = 0;
   while (elapsed() < leastSeconds) await play(WARM_UP_ROUNDS + ++transactions);
-  return { transactions, seconds: elapsed() };
+  return { transactions, seconds: elapsed(), reload: await bareReload(page) };
 });
 console.log(JSON.stringify(result));
+
+/**
+ * From the command to the load event, in a tab with no wallet and no routes, once its cache is warm.
+ * @param {import("playwright-core").Page} original
+ */
+async function bareReload(original) {
+  const page = await /** @type {import("playwright-core").Browser} */ (original.context().browser()).newPage();
+  await page.addInitScript("window.ethereum = { request: () => new Promise(() => {}), on() {} }");
+  await page.goto(original.url());
+  await original.close();
+  const session = await page.context().newCDPSession(page);
+  await session.send("Page.enable");
+  const reload = () =>
+    Promise.all([new Promise((resolve) => session.once("Page.loadEventFired", resolve)), session.send("Page.reload")]);
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await reload();
+  const start = performance.now();
+  for (let round = 0; round < RELOADS; round++) await reload();
+  return (performance.now() - start) / 1000 / RELOADS;
+}
 
 /**
  * Watches for changes, since Playwright's own waits poll and would add their delay to every round.

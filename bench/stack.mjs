@@ -99,7 +99,8 @@ function serve(site) {
     const { pathname } = new URL(request.url ?? "/", "http://localhost");
     const path = join(site, pathname === "/" ? "index.html" : pathname);
     const body = await readFile(path).catch(() => undefined);
-    response.writeHead(body ? 200 : 404, { "content-type": CONTENT_TYPES[extname(path)] ?? "text/plain" }).end(body);
+    const headers = { "content-type": CONTENT_TYPES[extname(path)] ?? "text/plain", "cache-control": "max-age=3600" };
+    response.writeHead(body ? 200 : 404, headers).end(body);
   }).listen(0, "127.0.0.1");
 }
 

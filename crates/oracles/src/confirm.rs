@@ -9,6 +9,8 @@ use crate::symptom::{Key, Symptom};
 
 /// A longer way is of no use to a person, and a later sighting may give a shorter one.
 const LONGEST_WAY: usize = 1500;
+/// Shrinking copes with this many actions.
+const SHORT_WAY: usize = 30;
 
 pub struct Suspicion {
     pub key: Key,
@@ -26,7 +28,14 @@ impl Suspicion {
 
     /// Of a symptom that a passive rule saw at the end of `history`.
     pub fn watched(symptom: &Symptom, short: Way, history: Vec<Action>) -> Self {
-        let mut ways = vec![short, Way::literal(history)];
+        // The page may need more than the form in hand, but seldom anything from before it was loaded.
+        let load = history.iter().rposition(|action| matches!(action, Action::Open { .. }));
+        let recent = load.filter(|&load| load > SHORT_WAY).map(|load| {
+            let mut trail = short.trail.clone();
+            trail.iter_mut().filter_map(|trail| trail.episodes.last_mut()).for_each(|last| last.actions.clear());
+            Way { trail, actions: history[load..].to_vec() }
+        });
+        let mut ways: Vec<_> = [Some(short), recent, Some(Way::literal(history))].into_iter().flatten().collect();
         // What only the wallet's preview has shown must be sent to count.
         if symptom.is_hint && symptom.trace.is_some() {
             for way in &mut ways {

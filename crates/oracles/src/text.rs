@@ -61,6 +61,12 @@ pub fn has_words(line: &str) -> bool {
     mask(line).chars().any(char::is_alphabetic)
 }
 
+/// "Loading..." and "Please wait…" tell of no outcome. "Done! Redirecting..." does.
+pub fn is_busy_sign(line: &str) -> bool {
+    let start = line.strip_suffix("...").or_else(|| line.strip_suffix('…'));
+    start.is_some_and(|start| start.split_whitespace().count() <= 3 && !start.contains(['.', '!', ',', '。', '！']))
+}
+
 pub fn quote(line: &str) -> String {
     let start: String = line.chars().take(LONGEST_QUOTE).collect();
     format!("\"{start}{}\"", if start.len() < line.len() { "…" } else { "" })
@@ -74,4 +80,15 @@ pub fn typed(actions: &[Action]) -> impl Iterator<Item = &str> {
         }
         _ => None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_bare_phrase_with_dots_is_a_busy_sign() {
+        assert!(["Loading...", "Bitte warten …", "加载中…"].into_iter().all(is_busy_sign));
+        assert!(!["Done! Redirecting...", "Voted", "Sent 2 ETH to 0x12…"].into_iter().any(is_busy_sign));
+    }
 }

@@ -90,6 +90,8 @@ pub struct Run {
     pub silences: Vec<Silence>,
     /// Without it, a page's error is not followed through source maps.
     pub site: Option<Site>,
+    /// The scratch copy in which the page was built.
+    pub copy: Option<PathBuf>,
     /// Without it, findings get no location.
     pub repository: Option<Repository>,
 }
@@ -114,7 +116,10 @@ impl Report {
         let accounts = run.findings.iter().map(|finding| {
             let silence = run.silences.iter().find(|silence| silence.covers(finding));
             let silenced = silence.map(|silence| Silencing { reason: silence.reason.clone() });
-            let account = Account::new(finding, artifacts, &run.codes, run.site.as_ref());
+            let mut account = Account::new(finding, artifacts, &run.codes, run.site.as_ref());
+            if let Some((source, copy)) = account.page_source.as_mut().zip(run.copy.as_deref()) {
+                source.leave(copy);
+            }
             let replay = finding_text::replay_command(&run.out.join(&account.scenario), project.as_deref());
             let location = run.repository.as_ref().and_then(|repository| repository.locate(&account));
             Account { silenced, replay, location, ..account }

@@ -1,6 +1,7 @@
 //! From the stack of a page's error to the line that its author wrote.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -26,6 +27,15 @@ pub struct PageSource {
     pub column: u32,
     /// Empty if the source is not at hand.
     pub text: String,
+}
+
+impl PageSource {
+    /// Some bundlers write whole paths, and the folder that they ran in is gone when the report is read.
+    pub fn leave(&mut self, folder: &Path) {
+        if let Ok(inside) = Path::new("/").join(&self.path).strip_prefix(folder) {
+            self.path = inside.to_string_lossy().into_owned();
+        }
+    }
 }
 
 /// A place in a script, counted from 0.

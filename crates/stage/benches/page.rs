@@ -23,8 +23,8 @@ fn main() -> Result<()> {
     let named: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let names = if named.is_empty() { FIXTURES.map(str::to_owned).to_vec() } else { named };
     println!(
-        "{:12}{:>14}{:>17}{:>8}{:>11}{:>12}",
-        "page", "Sungari tx/s", "Playwright tx/s", "ratio", "start ms", "restore ms"
+        "{:12}{:>14}{:>17}{:>8}{:>11}{:>12}{:>16}{:>8}",
+        "page", "Sungari tx/s", "Playwright tx/s", "ratio", "start ms", "restore ms", "bare reload ms", "ratio"
     );
     for name in names {
         let fixture = root.join("fixtures").join(&name);
@@ -35,8 +35,8 @@ fn main() -> Result<()> {
         let ours = transactions_per_second(&mut stage)?;
         let restore = restore_time(&mut stage)?.as_secs_f64() * 1000.0;
         drop(stage);
-        let theirs = baseline(&root, &fixture)?;
-        println!("{name:12}{ours:14.1}{theirs:17.2}{:7.1}x{start:11.0}{restore:12.1}", ours / theirs);
+        let (theirs, reload) = baseline(&root, &fixture)?;
+        println!("{name:12}{ours:14.1}{theirs:17.2}{:7.1}x{start:11.0}{restore:12.1}{reload:16.1}{:7.2}x", ours / theirs, restore / reload);
     }
     Ok(())
 }
@@ -91,7 +91,8 @@ fn target(stage: &Stage, label: &str) -> Result<Target> {
     Ok(control.with_context(|| format!("the page has no {label}"))?.target.clone())
 }
 
-fn baseline(root: &Path, fixture: &Path) -> Result<f64> {
+/// Transactions per second, and the milliseconds of a bare reload.
+fn baseline(root: &Path, fixture: &Path) -> Result<(f64, f64)> {
     let output = Command::new("node")
         .args([root.join("bench/playwright.mjs").as_path(), fixture])
         .arg(PLAYING_TIME.as_secs().to_string())
@@ -101,5 +102,5 @@ fn baseline(root: &Path, fixture: &Path) -> Result<f64> {
     ensure!(output.status.success(), "the Playwright baseline failed");
     let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let number = |name: &str| result[name].as_f64().with_context(|| format!("the baseline gave no {name}"));
-    Ok(number("transactions")? / number("seconds")?)
+    Ok((number("transactions")? / number("seconds")?, number("reload")? * 1000.0))
 }

@@ -89,6 +89,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
         findings: oracles.findings(),
         silences: config.silences.clone(),
         site: Some(Box::new(project.site())),
+        copy: project.copy.clone(),
     };
     let mut report = Report::new(run, &artifacts);
     if dir.is_none() {

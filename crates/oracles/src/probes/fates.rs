@@ -102,14 +102,15 @@ impl Experiment<'_, '_> {
 
     /// `shown` is the part of the success text that the twin showed.
     fn false_success(&mut self, twin: &Twin, shown: &Lines, probe: Probe) -> Outcome<Option<Symptom>> {
-        if !shown.iter().any(|line| text::has_words(line)) {
+        let is_report = |line: &&String| text::has_words(line) && !text::is_busy_sign(line);
+        if !shown.iter().any(|line| is_report(&line)) {
             return Ok(None);
         }
         // Text that comes by the clock or by chance is not the same in a later run.
         let lead = [self.steps.lead, &[wait(SHORT_WAIT + 2)]].concat();
         let again = Twin::play(self.lab, &self.baseline.base, &lead, &self.steps.decided([]), "success-twin")?;
         let certain = &again.news() & shown;
-        Ok(certain.iter().find(|line| text::has_words(line)).map(|line| {
+        Ok(certain.iter().find(is_report).map(|line| {
             Symptom::new(
                 Kind::FalseSuccess,
                 format!("The page reports success when {} {}", self.name, describe(probe)),

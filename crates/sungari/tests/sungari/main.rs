@@ -4,6 +4,7 @@ mod back_ends;
 mod boundaries;
 mod clients;
 mod demo;
+mod dev_servers;
 mod differential;
 mod exports;
 mod failures;
