@@ -36,7 +36,11 @@ fn main() -> Result<()> {
         let restore = restore_time(&mut stage)?.as_secs_f64() * 1000.0;
         drop(stage);
         let (theirs, reload) = baseline(&root, &fixture)?;
-        println!("{name:12}{ours:14.1}{theirs:17.2}{:7.1}x{start:11.0}{restore:12.1}{reload:16.1}{:7.2}x", ours / theirs, restore / reload);
+        println!(
+            "{name:12}{ours:14.1}{theirs:17.2}{:7.1}x{start:11.0}{restore:12.1}{reload:16.1}{:7.2}x",
+            ours / theirs,
+            restore / reload
+        );
     }
     Ok(())
 }

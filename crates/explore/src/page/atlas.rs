@@ -92,11 +92,11 @@ impl Atlas {
     pub fn fields(&self, page: &Page) -> Vec<Arc<Field>> {
         let inputs =
             page.controls.iter().filter(|control| control.kind.is_field() && control.kind != ControlKind::Radio);
-        let mut fields: Vec<_> = inputs.map(|control| Field::Input(Spot::new(control, page))).collect();
+        let spot = Spot::maker(page);
+        let mut fields: Vec<_> = inputs.map(|control| Field::Input(spot(control))).collect();
         for up in page.controls.iter().filter(|control| control.steps > 0) {
-            let stepper = |start: &str| {
-                Field::Stepper(Stepper { up: Spot::new(up, page), start: start.parse().unwrap_or_default() })
-            };
+            let stepper =
+                |start: &str| Field::Stepper(Stepper { up: spot(up), start: start.parse().unwrap_or_default() });
             fields.retain(|shown| shown.control().is_none_or(|shown| closeness(shown, up) + 1 < up.path.len()));
             fields.push(stepper(self.initial.get(&stepper("").family()).unwrap_or(&up.value)));
         }
@@ -105,12 +105,12 @@ impl Atlas {
         for group in radios
             .chunk_by(|first, second| name(first) == name(second) && closeness(first, second) + 3 >= first.path.len())
         {
-            let options = group.iter().map(|radio| Spot::new(radio, page)).collect();
+            let options = group.iter().copied().map(&spot).collect();
             fields.push(Field::Menu(Menu { options, picking: Picking::One(None) }));
         }
         let menus = self.menus.iter().filter(|menu| menu.is_shown(page)).cloned();
         let mut fields: Vec<_> = fields.into_iter().map(Arc::new).chain(menus).collect();
-        fields.retain(|field| !self.bystanders.contains(&field.family()));
+        fields.retain(|field| self.bystanders.is_empty() || !self.bystanders.contains(&field.family()));
         fields.sort_by_cached_key(|field| field.spot().map(|spot| spot.control.path.clone()));
         fields
     }
@@ -248,35 +248,41 @@ impl Atlas {
             && home.likeness(&controls) * 10 >= self.views[likest].likeness(&controls) * 9
     }
 
-    /// The view that a control of the page belongs to. A control that is new joins the view that the page looks like.
-    pub fn place(&mut self, control: &Control, page: &Page) -> usize {
+    /// The view that each of the page's `controls` belongs to. One that is new joins the view that the page looks like.
+    pub fn place(&mut self, controls: &[&Control], page: &Page, fields: &[Arc<Field>]) -> Vec<usize> {
+        if controls.is_empty() {
+            return Vec::new();
+        }
         let likest = self
             .recognise(page)
             .or_else(|| self.add_view(vec![Step::Open(from_path(&page.url))], page))
             .unwrap_or_default();
+        let scene = scene(page);
+        let shows_fields = |view: &View| {
+            view.open_tabs == self.views[likest].open_tabs
+                && view.fields.iter().filter_map(|field| field.control()).all(|field| scene.contains(&family(field)))
+        };
+        let shown: Vec<_> = self.views.iter().map(shows_fields).collect();
+        controls.iter().map(|control| self.place_one(control, fields, likest, &shown)).collect()
+    }
+
+    /// `shown` says of each view whether the page has its tabs open, and all its fields.
+    fn place_one(&mut self, control: &Control, fields: &[Arc<Field>], likest: usize, shown: &[bool]) -> usize {
         let (own, here) = (family(control), &self.views[likest]);
-        let near: Vec<_> =
-            Self::near(control, &self.fields(page)).iter().filter_map(|field| field.control().map(family)).collect();
+        let near: Vec<_> = Self::near(control, fields).iter().filter_map(|field| field.control().map(family)).collect();
         let goes_anywhere = control.kind == ControlKind::Link || control.target.role == "tab";
         // The same button may stand in several tabs, or on each step of a wizard.
-        let is_beside_same = |view: &View| {
-            let own_fields = view.fields.iter().filter_map(|field| field.control());
-            let is_absent = |field: &Control| !page.controls.iter().any(|other| family(other) == family(field));
-            view.open_tabs == here.open_tabs
-                && near.iter().all(|field| view.controls.contains(field))
-                && !own_fields.into_iter().any(is_absent)
-        };
+        let is_beside_same =
+            |number: usize, view: &View| shown[number] && near.iter().all(|field| view.controls.contains(field));
         // What enabled it may have been a step on the way to the view that the page is in now.
         let was_off = |view: &View| control.enabled && view.disabled.contains(&own) && near.is_empty();
-        let is_home = |view: &View| {
+        let is_home = |number, view: &View| {
             control.is_in_margin
-                || (view.route == here.route && (goes_anywhere || (is_beside_same(view) && !was_off(view))))
+                || (view.route == here.route && (goes_anywhere || (is_beside_same(number, view) && !was_off(view))))
         };
-        let homes = self
-            .views
-            .iter()
-            .enumerate()
-            .filter(|(_, view)| (control.target.role == "tab" || view.controls.contains(&own)) && is_home(view));
+        let homes = self.views.iter().enumerate().filter(|&(number, view)| {
+            (control.target.role == "tab" || view.controls.contains(&own)) && is_home(number, view)
+        });
         let number = homes.min_by_key(|(_, view)| view.way.len()).map_or(likest, |(number, _)| number);
         self.views[number].controls.insert(own);
         number

@@ -21,8 +21,19 @@ pub struct Spot {
 
 impl Spot {
     pub fn new(control: &Control, page: &Page) -> Self {
+        Self::maker(page)(control)
+    }
+
+    /// For many controls of one page, which then share what is around them.
+    pub fn maker(page: &Page) -> impl Fn(&Control) -> Self {
         let (scene, open_tabs) = (Arc::new(scene(page)), open_tabs(page));
-        Self { control: control.clone(), url: page.url.clone(), scene, open_tabs, row: None }
+        move |control| Self {
+            control: control.clone(),
+            url: page.url.clone(),
+            scene: scene.clone(),
+            open_tabs: open_tabs.clone(),
+            row: None,
+        }
     }
 
     /// This control on `page`. One that is named after what it shows, such as a row's link, is found by its place.

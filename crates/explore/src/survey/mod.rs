@@ -19,12 +19,14 @@ use sungari_planner::is_approval;
 use crate::explorer::{Explorer, Flow, approvals_only};
 use crate::page::{Atlas, Effort, Field, Form, Key, Spot, Step, Verdict, closeness, family, is_way_out, route};
 
-/// In clicks. A large page must not keep the planner waiting, so what is left stays for the next survey.
+/// In clicks, and in recipes. A large page must not keep the planner waiting, so what is left stays for the next survey.
 const LONGEST_SURVEY: u64 = 500;
+const MOST_NEW_RECIPES: usize = 30;
 const MOST_ADDED_ROWS: usize = 2;
 const MOST_HUNTED_ROWS: usize = 4;
 
 /// A control that has been seen and not tried.
+#[derive(Clone)]
 pub struct Lead {
     view: usize,
     spot: Arc<Spot>,
@@ -66,12 +68,15 @@ impl Explorer<'_> {
     /// Tries each control that is new, on the page and in all that it leads to.
     pub fn survey(&mut self) -> Flow {
         let end = self.meter.counted + LONGEST_SURVEY;
+        let recipes = |explorer: &Self| explorer.search.book.lock().iter().count();
+        let enough = recipes(self) + MOST_NEW_RECIPES;
         for _ in 0..LONGEST_SURVEY {
-            if self.meter.counted >= end {
+            if self.meter.counted >= end || recipes(self) >= enough {
                 break;
             }
-            self.notice();
-            if let Some(lead) = self.new_controls().into_iter().min_by_key(|lead| lateness(&lead.spot.control)) {
+            let new = self.new_controls();
+            self.note(&new);
+            if let Some(lead) = new.into_iter().min_by_key(|lead| lateness(&lead.spot.control)) {
                 self.search.atlas.lock().judge(&lead.key, Verdict::Silent);
                 self.try_control(&lead)?;
             } else if let Some(lead) = self.next_lead() {
@@ -187,11 +192,13 @@ impl Explorer<'_> {
 
     /// Notes the page's new controls for a later survey.
     pub fn notice(&mut self) {
-        for lead in self.new_controls() {
-            if !self.leads.iter().any(|known| known.key == lead.key) {
-                self.leads.push(lead);
-            }
-        }
+        self.note(&self.new_controls());
+    }
+
+    fn note(&mut self, new: &[Lead]) {
+        let mut known: BTreeSet<_> = self.leads.iter().map(|lead| &lead.key).collect();
+        let unknown: Vec<_> = new.iter().filter(|lead| known.insert(&lead.key)).cloned().collect();
+        self.leads.extend(unknown);
     }
 
     /// Some buttons show only once there is something to send.
@@ -240,7 +247,7 @@ impl Explorer<'_> {
                 .controls
                 .extend(page.controls.iter().filter(|control| control.kind == ControlKind::Link).map(family));
         }
-        let mut new = Vec::new();
+        let (mut new, mut keys) = (Vec::new(), Vec::new());
         for control in &page.controls {
             let is_trigger = !control.kind.is_field()
                 || (control.kind == ControlKind::Text && fields.len() == 1 && is_alone(control));
@@ -266,10 +273,13 @@ impl Explorer<'_> {
                 Some(verdict) => verdict == Verdict::Disabled && control.enabled,
             };
             if is_new {
-                new.push(Lead { view: atlas.place(control, &page), spot: Arc::new(Spot::new(control, &page)), key });
+                new.push(control);
+                keys.push(key);
             }
         }
-        new
+        let (views, spot) = (atlas.place(&new, &page, &fields), Spot::maker(&page));
+        let leads = new.into_iter().zip(keys).zip(views);
+        leads.map(|((control, key), view)| Lead { view, spot: Arc::new(spot(control)), key }).collect()
     }
 
     fn next_lead(&mut self) -> Option<Lead> {
