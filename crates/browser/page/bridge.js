@@ -1,5 +1,5 @@
 // The page's line to Sungari. All files of this folder are joined into one function scope, and run before the DApp.
-/* exported bridge, real, wrap */
+/* exported bridge, real, toJson, wrap */
 
 /**
  * @typedef {Window & typeof globalThis} Realm The global object of the page, or of a frame of its origin.
@@ -14,6 +14,8 @@
  * @property {number} seed
  * @property {boolean} realClock
  * @property {boolean} isFresh Whether Sungari asked for this document, and not the page before it.
+ * @property {number} grace
+ * @property {[string, boolean][]} suspects
  * @property {string} markupTag
  * @property {WalletNews} wallet
  * @property {Stored | null} storage
@@ -27,10 +29,27 @@ const real = {
   queueMicrotask: queueMicrotask.bind(window),
   prompt: prompt.bind(window),
   postMessage: MessagePort.prototype.postMessage,
+  now: performance.now.bind(performance),
   stringify: JSON.stringify,
   parse: JSON.parse,
   Promise,
+  // Hardened JavaScript deletes the methods that are newer than itself.
+  withResolvers: Promise.withResolvers.bind(Promise),
+  /** @type {(text: string) => string} */
+  wellFormed: Function.prototype.call.bind(String.prototype.toWellFormed),
 };
+
+/**
+ * JSON, even where a library has given all arrays or all objects a `toJSON`.
+ * @param {unknown} value
+ */
+function toJson(value) {
+  if (!("toJSON" in [])) return real.stringify(value);
+  const inherited = [Object([]).toJSON, Object({}).toJSON];
+  return real.stringify(value, function (key, converted) {
+    return inherited.includes(this[key]?.toJSON) ? this[key] : converted;
+  });
+}
 
 /**
  * Replaces a method with one that is handed the original.
@@ -61,7 +80,7 @@ const bridge = (() => {
   /** @param {object} message */
   function tell(message) {
     // JSON escapes half a surrogate pair, which no Rust string can hold.
-    binding(real.stringify(message).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd"));
+    binding(toJson(message).replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? "\ufffd"));
   }
 
   function flush() {
@@ -86,7 +105,7 @@ const bridge = (() => {
      */
     ask(need, request = null) {
       // This throws to the caller, as a wallet does, if the request cannot be JSON.
-      const plain = real.parse(real.stringify(request));
+      const plain = real.parse(toJson(request));
       if (queue.push({ id: ++lastId, need, request: plain }) === 1) real.queueMicrotask(flush);
       const answer = new real.Promise((resolve) => waiting.set(lastId, resolve));
       return need === "frame" ? answer : work.track(answer);

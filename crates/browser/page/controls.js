@@ -51,7 +51,7 @@ const controls = (() => {
     if (kind === "checkbox" || kind === "radio") return String(element.checked ?? element.ariaChecked === "true");
     if (kind === "button" && element.role === "combobox") return naming.shown(element);
     if (kind === "button") return element.ariaSelected ?? element.ariaPressed ?? "";
-    return String(element.value ?? element.ariaValueNow ?? element.textContent).toWellFormed();
+    return String(element.value ?? element.ariaValueNow ?? element.textContent);
   }
 
   /**
@@ -77,8 +77,7 @@ const controls = (() => {
     ["class", "style", "data-state"]
       .map((name) => element.getAttribute(name) ?? "")
       .join("")
-      .slice(-200)
-      .toWellFormed();
+      .slice(-200);
 
   /** @param {unknown} value A custom element's properties may be of any type. */
   const hint = (value) => (value || value === 0 ? String(value) : undefined);
@@ -106,7 +105,7 @@ const controls = (() => {
     const marked = holders.map((holder) => holder?.querySelector("b, strong, code, kbd, em")).find(Boolean);
     // A label may be bold as a whole.
     if (holders.some((holder) => holder?.textContent.trim() === marked?.textContent.trim() && marked)) return;
-    return marked?.textContent.trim().slice(0, 80).toWellFormed();
+    return marked?.textContent.trim().slice(0, 80);
   }
 
   /**

@@ -19,7 +19,7 @@ const departure = (() => {
       if (event.destination.sameDocument) return;
       const isOwn = new URL(event.destination.url).origin === location.origin;
       if (!isOwn || event.downloadRequest !== null) return event.preventDefault();
-      pending ??= real.Promise.withResolvers();
+      pending ??= real.withResolvers();
       event.signal.addEventListener("abort", cancel);
       onLeaving();
     });

@@ -5,6 +5,7 @@
  * @property {Action} [action]
  * @property {boolean} [isTrusted]
  * @property {number} now
+ * @property {number} [grace] Real milliseconds to wait for work that is known not to end.
  * @property {number} [jump] Milliseconds to skip first.
  * @property {number} [wait] Milliseconds to run the timers for.
  * @property {{ accept: boolean, text: string | null }[]} [answers]
@@ -27,7 +28,7 @@ function start(boot) {
    * @param {unknown} message
    */
   function openDialog(kind, message) {
-    if (dialogs.length < 100) dialogs.push({ kind, message: String(message ?? "").toWellFormed() });
+    if (dialogs.length < 100) dialogs.push({ kind, message: String(message ?? "").slice(0, 10_000) });
     return (kind !== "alert" && answers.shift()) || { accept: true, text: null };
   }
 
@@ -45,7 +46,7 @@ function start(boot) {
       return original.call(self, name);
     });
     realm.open = () => null;
-    realm.print = () => {};
+    realm.print = realm.close = () => {};
     // Copying must not fail for want of a permission, nor touch the user's own clipboard.
     wrap(realm.Clipboard?.prototype, "writeText", async (_original, _self, [text]) => void (copied = String(text)));
     wrap(realm.Clipboard?.prototype, "readText", async () => copied);
@@ -64,6 +65,7 @@ function start(boot) {
   async function run(command) {
     answers = command.answers ?? [];
     clock.advanceTo(command.now + (command.jump ?? 0));
+    patience.beginAction(command.grace);
     settling.begin(command.wait ?? 0);
     if (command.wallet) wallet.hear(command.wallet);
     effect = command.action ? await input.perform(command.action, command.isTrusted ?? false) : "done";
@@ -79,7 +81,7 @@ function start(boot) {
       text: sight.look().lines,
       controls: controls.describe(),
       parameters: [...parameters],
-      copied: copied.slice(0, 2000).toWellFormed(),
+      copied: copied.slice(0, 2000),
       has_markup: sight.has(boot.markupTag),
     };
     const hadNews = transcript.lastNews() > -Infinity;
@@ -95,19 +97,43 @@ function start(boot) {
     let verdict = { Err: "it waits for a timer or an event, and no time passes while it is evaluated" };
     expression().then(
       (value) => (verdict = { Ok: Boolean(value) }),
-      (error) => (verdict = { Err: String(error instanceof Error ? error : (error?.message ?? error)).toWellFormed() }),
+      (error) => (verdict = { Err: real.wellFormed(String(error instanceof Error ? error : (error?.message ?? error))) }),
     );
     await work.drain();
     return verdict;
   }
 
+  /**
+   * A picture or a frame that never ends keeps `load` from coming, though a person could use the page.
+   * @param {() => void} then
+   */
+  function whenLoaded(then) {
+    let stopWatching = () => {};
+    let hasBegun = false;
+    const begin = () => {
+      if (!hasBegun) then();
+      hasBegun = true;
+    };
+    async function doubtLoad() {
+      if (!hasBegun) await bridge.ask("arrivals");
+      if (!hasBegun) stopWatching = patience.watch("load", begin);
+    }
+    addEventListener("DOMContentLoaded", () => real.setTimeout(doubtLoad, 20), { once: true });
+    addEventListener("load", () => {
+      stopWatching();
+      begin();
+    });
+  }
+
   clock.advanceTo(boot.now);
+  patience.recall(boot.suspects);
+  patience.beginAction(boot.grace);
   chance.seed(boot.seed);
   wallet.hear(boot.wallet);
   if (boot.isFresh) memory.forgetTab();
   if (boot.storage) memory.restore(boot.storage);
   departure.watch(() => bridge.tell({ kind: "leaving", now: clock.now(), ...takeEvents() }));
-  addEventListener("load", () => {
+  whenLoaded(() => {
     wallet.greet();
     run({ now: clock.now() });
   });

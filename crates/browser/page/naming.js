@@ -4,11 +4,12 @@
 const naming = (() => {
   /** @param {string | null | undefined} text */
   const tidy = (text) =>
-    String(text ?? "")
-      .replace(/\s+/g, " ")
-      .trim()
-      .slice(0, 80)
-      .toWellFormed();
+    real.wellFormed(
+      String(text ?? "")
+        .replace(/\s+/g, " ")
+        .trim()
+        .slice(0, 80),
+    );
 
   /**
    * Numbers and addresses change while a control, or a line of text, stays what it is.

@@ -57,7 +57,7 @@ const network = (() => {
     const { Response } = realm;
     /** @param {unknown} answer */
     const respond = (answer) =>
-      new Response(real.stringify(answer), { headers: { "content-type": "application/json" } });
+      new Response(toJson(answer), { headers: { "content-type": "application/json" } });
     wrap(realm, "fetch", (original, _, [resource, options]) => {
       const request = rpcIn(options?.body);
       if (request) return bridge.ask("network", request).then(respond);
@@ -79,7 +79,7 @@ const network = (() => {
   // The answer comes after the notifications that are on their way, so waiting for it waits for them.
   function pingSockets() {
     for (const socket of sockets.keys())
-      socket.send(real.stringify({ jsonrpc: "2.0", id: PING, method: "net_version" }));
+      socket.send(toJson({ jsonrpc: "2.0", id: PING, method: "net_version" }));
   }
 
   return { install, pingSockets, hasSockets: () => sockets.size > 0 };

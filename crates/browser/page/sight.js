@@ -110,7 +110,7 @@ const sight = (() => {
 
     function endLine() {
       const text = line && line.replace(/\s+/g, " ").trim();
-      if (text && lines.length < MOST_LINES) lines.push(text.slice(0, 1000).toWellFormed());
+      if (text && lines.length < MOST_LINES) lines.push(text.slice(0, 1000));
       line = "";
     }
 

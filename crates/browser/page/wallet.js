@@ -157,14 +157,13 @@ const wallet = (() => {
     Object.assign(realm, { ethereum: provider, web3: { currentProvider: provider } });
     // Connect dialogs offer only wallets that they know, and MetaMask is the one that they all know.
     const info = { uuid: chance.uuid(), name: "MetaMask", rdns: "io.metamask", icon: ICON };
+    const { CustomEvent, Event } = realm;
     const announce = () =>
-      realm.dispatchEvent(
-        new realm.CustomEvent("eip6963:announceProvider", { detail: Object.freeze({ info, provider }) }),
-      );
+      realm.dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail: Object.freeze({ info, provider }) }));
     realm.addEventListener("eip6963:requestProvider", announce);
     realm.addEventListener("DOMContentLoaded", () => {
       announce();
-      realm.dispatchEvent(new realm.Event("ethereum#initialized"));
+      realm.dispatchEvent(new Event("ethereum#initialized"));
     });
   }
 

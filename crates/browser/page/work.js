@@ -2,11 +2,8 @@
 /* exported work */
 
 const work = (() => {
-  const PATIENCE = 2000;
   const MOST_IDLE_TURNS = 1000;
   const channel = new MessageChannel();
-  /** What once outlasted our patience, such as a long poll, and is not waited for again. */
-  const endless = new Set();
   let open = 0;
   let stirred = false;
   let wantsFrame = false;
@@ -34,14 +31,10 @@ const work = (() => {
    * @param {string} name
    */
   function beginPatiently(name) {
-    if (endless.has(name)) return () => {};
     const end = begin();
-    const timer = real.setTimeout(() => {
-      endless.add(name);
-      end();
-    }, PATIENCE);
+    const stopWatching = patience.watch(name, end);
     return () => {
-      real.clearTimeout(timer);
+      stopWatching();
       end();
     };
   }
@@ -61,7 +54,12 @@ const work = (() => {
    */
   function trackUntil(target, events, name) {
     const end = beginPatiently(name);
-    for (const event of events) target.addEventListener(event, end, { once: true });
+    // A socket that has opened closes much later, which is not the end of this work.
+    const endOnce = () => {
+      for (const event of events) target.removeEventListener(event, endOnce);
+      end();
+    };
+    for (const event of events) target.addEventListener(event, endOnce);
     return target;
   }
 
@@ -131,7 +129,8 @@ const work = (() => {
     real.requestAnimationFrame(() => (isRendered = true));
     // The browser passes over a page whose wish for a frame it has not heard yet.
     // After a few frames that were not drawn, it gives only one a second until it has drawn.
-    for (let tries = 0; !isRendered && !endless.has("frame"); tries++) await bridge.ask("frame", { draw: tries > 1 });
+    for (let tries = 0; !isRendered && !patience.hasGivenUp("frame"); tries++)
+      await bridge.ask("frame", { draw: tries > 1 });
   }
 
   async function drain() {

@@ -4,10 +4,12 @@ mod connection;
 mod exception;
 mod gesture;
 mod locate;
+mod patience;
 mod process;
 mod protocol;
 mod tab;
 
 pub use locate::{locate, locate_headed};
+pub use patience::Patience;
 pub use protocol::{Answer, Command, Route, Settled};
 pub use tab::{Format, Host, Profile, Settings, Tab};

@@ -38,6 +38,8 @@ const FLAGS: &[&str] = &[
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
+    "--block-new-web-contents",
+    "--deny-permission-prompts",
     // Speed.
     // One entry may take an eighth of this, and a development bundle can have tens of megabytes.
     "--disk-cache-size=1000000000",
@@ -55,6 +57,9 @@ const FLAGS: &[&str] = &[
 /// only on `HeadlessExperimental.beginFrame`, which it lacks on macOS. A full browser goes on rendering.
 const FRAMES_ON_DEMAND: [&str; 2] = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"];
 
+/// The kilobytes that each of the browser's processes may allocate. V8's own limit leaves out buffers and the DOM.
+const MEMORY_CAP: u64 = 3 << 20;
+
 /// A running browser with a throw-away profile. Dropping it ends all of its processes.
 pub struct Process {
     child: Child,
@@ -67,8 +72,10 @@ impl Process {
         let profile = tempfile::Builder::new().prefix("sungari-browser-").tempdir().context("cannot make a profile")?;
         let (commands_out, commands_in) = io::pipe()?;
         let (events_out, events_in) = io::pipe()?;
-        let mut command = Command::new(program);
+        let mut command = Command::new("/bin/sh");
         command
+            .args(["-c", &format!(r#"ulimit -d {MEMORY_CAP}; exec "$0" "$@""#)])
+            .arg(program)
             .args(FLAGS)
             .args(if *headed { &["--no-startup-window"][..] } else { &["--headless", "about:blank"] })
             .args(FRAMES_ON_DEMAND.iter().filter(|_| cfg!(target_os = "linux") && !headed))

@@ -10,9 +10,14 @@ pub const BOOT_PROMPT: &str = "__sungariBoot";
 /// The page scripts share one scope, and need no bundler.
 pub const SCRIPT: &str = concat!(
     "(() => {\n\"use strict\";\n",
+    // A page may take any of these names for something of its own.
+    "const { Array, ArrayBuffer, Boolean, Map, Math, Number, Object, Proxy, Reflect, Set, String, Uint8Array, WeakMap,
+        WeakRef, AnimationEvent, Event, InputEvent, KeyboardEvent, MouseEvent, Node, PointerEvent, TextDecoder,
+        TransitionEvent, URL, getComputedStyle, parseFloat, reportError } = window;\n",
     include_str!("../page/bridge.js"),
     include_str!("../page/clock.js"),
     include_str!("../page/chance.js"),
+    include_str!("../page/patience.js"),
     include_str!("../page/work.js"),
     include_str!("../page/network.js"),
     include_str!("../page/wallet.js"),
@@ -36,8 +41,6 @@ pub const SCRIPT: &str = concat!(
 pub struct Command<'a> {
     /// A click, double click, fill, choose, check or press.
     pub action: Option<&'a Action>,
-    /// Whether to do it with real input events, where they can do it.
-    pub is_trusted: bool,
     /// Milliseconds to skip first.
     pub jump: u64,
     /// Milliseconds to run the timers for, at least.
@@ -70,9 +73,13 @@ pub struct Settled {
 #[derive(Debug, Deserialize)]
 pub struct Report {
     pub kind: ReportKind,
-    pub now: u64,
+    /// A report of a wait has none, since it may come between two commands.
+    pub now: Option<u64>,
     #[serde(default)]
     pub requests: Vec<Request>,
+    /// What a report of a wait is about.
+    #[serde(default)]
+    pub work: String,
     #[serde(flatten)]
     pub settled: Settled,
 }
@@ -84,6 +91,12 @@ pub enum ReportKind {
     /// The document is about to be replaced.
     Leaving,
     Settled,
+    /// Work has outlasted the page's patience, for the first time in this document.
+    Outlasted,
+    /// Work that once outlasted it has ended in time.
+    Punctual,
+    /// Work has ended after it was given up. It is named only if it should get full patience again.
+    Late,
 }
 
 #[derive(Debug, Deserialize)]

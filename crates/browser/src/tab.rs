@@ -1,22 +1,25 @@
-use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sungari_model::{Area, Target};
 use url::Url;
 
 use self::exchange::Exchange;
+use self::loads::Loads;
+use crate::Patience;
 use crate::connection::Connection;
 use crate::exception::page_error;
 use crate::process::Process;
 use crate::protocol::{BINDING, Command, Route, SCRIPT, Settled};
 
 mod exchange;
+mod loads;
 
 /// A browser that dies as it starts mostly starts the next time.
 const LAUNCH_RETRIES: usize = 2;
@@ -25,6 +28,8 @@ const LOAD_CAP: Duration = Duration::from_secs(30);
 /// A development server compiles a route when it is first asked for.
 const SERVER_CAP: Duration = Duration::from_secs(120);
 const ACTION_CAP: Duration = Duration::from_secs(5);
+/// Another page of the app may take this many times as long as the slowest restore, within the two caps.
+const LOAD_FACTOR: u32 = 20;
 
 /// A browser of its own with one tab. An error from any method means that the browser is gone.
 pub struct Tab {
@@ -34,8 +39,11 @@ pub struct Tab {
     now: u64,
     /// Whether a document of the app is loaded and takes commands.
     live: bool,
-    /// Where the page's links lead, without their queries.
-    routes: BTreeSet<String>,
+    /// Whether input is real, where real events can do it, and endless work is waited for longer.
+    pub is_careful: bool,
+    top_frame: Value,
+    loads: Loads,
+    slowest_restore: Duration,
     _process: Process,
 }
 
@@ -50,6 +58,7 @@ pub struct Settings {
     pub real_clock: bool,
     /// Opens a window, which a headless shell cannot.
     pub headed: bool,
+    pub patience: Arc<Mutex<Patience>>,
     /// Whether to give up waiting for the browser.
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
@@ -92,7 +101,7 @@ impl Tab {
 
     fn launch_once(settings: &Settings) -> Result<Self> {
         let (process, mut connection) = Process::launch(settings)?;
-        prepare(&mut connection, settings).map_err(|error| {
+        let top_frame = prepare(&mut connection, settings).map_err(|error| {
             anyhow::anyhow!(
                 "the browser {} did not start ({error}). Check that it runs, or name another in SUNGARI_BROWSER.\n{}",
                 settings.program.display(),
@@ -104,7 +113,10 @@ impl Tab {
             settings: settings.clone(),
             now: 0,
             live: false,
-            routes: BTreeSet::new(),
+            is_careful: false,
+            top_frame,
+            loads: Loads::new(settings.patience.clone()),
+            slowest_restore: Duration::ZERO,
             _process: process,
         })
     }
@@ -115,7 +127,7 @@ impl Tab {
 
     /// Loads `url` as a new document, even if only its fragment is new.
     pub fn open(&mut self, url: &Url, host: &mut dyn Host) -> Result<Settled> {
-        self.load(url, None, host)
+        self.load(url, None, self.load_cap(), host)
     }
 
     /// Like `open`, with the clock and all that the browser remembers set back first.
@@ -130,12 +142,17 @@ impl Tab {
         if profile.cookies != json!([]) {
             self.connection.call("Network.setCookies", json!({ "cookies": profile.cookies }), ACTION_CAP)?;
         }
-        self.load(url, Some(&profile.storage), host)
+        let started = Instant::now();
+        let settled = self.load(url, Some(&profile.storage), LOAD_CAP, host);
+        self.slowest_restore = self.slowest_restore.max(started.elapsed());
+        settled
     }
 
     pub fn run(&mut self, command: &Command, host: &mut dyn Host) -> Result<Settled> {
         let mut message = serde_json::to_value(command)?;
         message["now"] = self.now.into();
+        message["isTrusted"] = self.is_careful.into();
+        message["grace"] = json!(self.grace().as_millis());
         message["wallet"] = host.wallet_news();
         evaluate(&mut self.connection, &format!("void __sungari.run({message})"))?;
         let paced = if self.settings.real_clock {
@@ -194,23 +211,37 @@ impl Tab {
         Ok(self.connection.call("Runtime.evaluate", evaluation, ACTION_CAP)?["result"]["value"].take())
     }
 
-    fn load(&mut self, url: &Url, storage: Option<&Value>, host: &mut dyn Host) -> Result<Settled> {
+    fn grace(&self) -> Duration {
+        Patience::grace(self.is_careful)
+    }
+
+    fn load_cap(&self) -> Duration {
+        if self.settings.real_clock {
+            LOAD_CAP
+        } else {
+            (self.slowest_restore * LOAD_FACTOR).clamp(ACTION_CAP, LOAD_CAP)
+        }
+    }
+
+    fn load(&mut self, url: &Url, storage: Option<&Value>, cap: Duration, host: &mut dyn Host) -> Result<Settled> {
         if self.live && url.fragment().is_some() {
             // Going there directly might keep the document.
             self.connection.call("Page.navigate", json!({ "url": "about:blank" }), ACTION_CAP)?;
         }
         let navigation = self.connection.send("Page.navigate", json!({ "url": url }))?;
-        Exchange::new(self, host).expecting(navigation, storage).until_settled(LOAD_CAP)
+        Exchange::new(self, host).expecting(navigation, storage).until_settled(cap)
     }
 }
 
-fn prepare(connection: &mut Connection, settings: &Settings) -> Result<()> {
+/// Gives the id of the top frame.
+fn prepare(connection: &mut Connection, settings: &Settings) -> Result<Value> {
     let target = connection.call("Target.createTarget", json!({ "url": "about:blank" }), LAUNCH_CAP)?;
     connection.send("Browser.setDownloadBehavior", json!({ "behavior": "deny" }))?;
     let attach = json!({ "targetId": target["targetId"], "flatten": true });
     let session = connection.call("Target.attachToTarget", attach, LAUNCH_CAP)?;
     connection.attach(session["sessionId"].as_str().context("it gave no session")?.to_owned());
     connection.send("Page.enable", json!({}))?;
+    connection.send("Page.setInterceptFileChooserDialog", json!({ "enabled": true, "cancel": true }))?;
     connection.send("Runtime.enable", json!({}))?;
     // With the runtime watched, each `new Error` would collect a deep stack a second time.
     connection.send("Runtime.setMaxCallStackSizeToCapture", json!({ "size": 0 }))?;
@@ -220,7 +251,8 @@ fn prepare(connection: &mut Connection, settings: &Settings) -> Result<()> {
     for source in [SCRIPT].into_iter().chain(settings.inject.iter().map(String::as_str)).chain(bring_web3) {
         connection.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
     }
-    connection.call("Runtime.addBinding", json!({ "name": BINDING }), LAUNCH_CAP).map(drop)
+    connection.call("Runtime.addBinding", json!({ "name": BINDING }), LAUNCH_CAP)?;
+    Ok(target["targetId"].clone())
 }
 
 fn evaluate(connection: &mut Connection, expression: &str) -> Result<()> {

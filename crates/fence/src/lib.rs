@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -80,6 +81,11 @@ impl Fence {
     /// Wakes the open RPC sockets to send what [`Rpc::take_notifications`] has for them.
     pub fn flush_notifications(&self) {
         self.proxy.flush_notifications();
+    }
+
+    /// Whether the app's server has been out of reach since this was last asked.
+    pub fn take_outage(&self) -> bool {
+        self.proxy.has_outage.swap(false, Ordering::Relaxed)
     }
 
     /// The hosts that the page was kept from, sorted, each with its port unless that is the scheme's own.

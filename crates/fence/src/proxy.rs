@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, bail};
 use hyper::body::Incoming;
@@ -16,7 +17,10 @@ use crate::files::{self, Folder};
 use crate::hosts::HostPattern;
 use crate::message::{Response, empty, json, text, with_cors};
 use crate::rpc::{self, Content, Rpc};
-use crate::{Settings, is_loopback, socket, upstream::Upstream};
+use crate::{
+    Settings, is_loopback, socket,
+    upstream::{self, Upstream},
+};
 
 /// A page can make up host names without end.
 const MOST_BLOCKED_HOSTS: usize = 200;
@@ -26,6 +30,8 @@ pub struct Proxy {
     pub upstream: Upstream,
     /// Changes whenever the RPC sockets may have notifications to send.
     pub news: watch::Sender<()>,
+    /// Whether the app's server has refused a connection.
+    pub has_outage: AtomicBool,
     app: Url,
     folder: Option<Folder>,
     allow: Vec<HostPattern>,
@@ -46,6 +52,7 @@ impl Proxy {
             rpc,
             upstream: Upstream::default(),
             news: watch::Sender::new(()),
+            has_outage: AtomicBool::new(false),
             folder: settings.dir.map(|dir| Folder::new(&dir, &settings.url)).transpose()?,
             app: settings.url,
             allow: settings.allow.iter().map(|pattern| pattern.parse()).collect::<Result<_, _>>()?,
@@ -77,6 +84,7 @@ impl Proxy {
                 // What follows a preflight may be JSON-RPC, which does not need the real host to be up.
                 Err(_) if is_preflight => {}
                 Err(error) => {
+                    self.has_outage.fetch_or(self.is_app(&url) && upstream::is_down(&error), Ordering::Relaxed);
                     let reason = format!("Sungari could not reach {}: {error:#}", host_and_port(&url));
                     return Ok(text(StatusCode::BAD_GATEWAY, &reason));
                 }

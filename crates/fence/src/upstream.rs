@@ -61,6 +61,11 @@ impl Upstream {
     }
 }
 
+/// Whether a request failed for want of a connection.
+pub fn is_down(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect)
+}
+
 fn onward(url: &Url, head: &Parts, body: Body) -> anyhow::Result<Request<Body>> {
     // The host is the one that was checked; the path stays as the browser spelled it.
     let uri = Uri::builder()

@@ -92,13 +92,16 @@ impl Drop for Server {
 }
 
 /// Keeps out sites that are open in the user's own browser. Their requests carry an `Origin`, and one that has pointed
-/// its own name at loopback also gives itself away by its `Host`.
+/// its own name at loopback also gives itself away by its `Host`. Some WebSocket libraries name the node itself as the
+/// origin, which no page can have.
 async fn refuse_browsers(request: Request) -> Result<Request, (StatusCode, &'static str)> {
     let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    let is_local = host.is_some_and(|host| {
+    let origin = request.headers().get(header::ORIGIN);
+    let is_tool = host.is_some_and(|host| {
         ["127.0.0.1", "localhost", "[::1]"].iter().any(|local| host.host().eq_ignore_ascii_case(local))
+            && origin.is_none_or(|origin| *origin == format!("http://{host}"))
     });
-    if is_local && !request.headers().contains_key(header::ORIGIN) {
+    if is_tool {
         Ok(request)
     } else {
         Err((

@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use imbl::Vector;
 use parking_lot::Mutex;
-use sungari_browser::{Answer, Format, Profile, Settled, Tab};
+use sungari_browser::{Answer, Format, Patience, Profile, Settled, Tab};
 use sungari_chain::State;
 use sungari_fence::Fence;
 use sungari_model::{Action, Area, Effect, Fate, Observation, Page, Scenario, Target};
@@ -17,14 +19,17 @@ use crate::backstage::{Backstage, FencedNode};
 mod play;
 
 const LOST: &str = "the page has hung or crashed";
-/// How often a load gets a new browser after the last one died.
+/// How often a load is tried again after the browser or the app's server died.
 const LOAD_RETRIES: usize = 2;
+/// Before the last try, since a development server may be starting again.
+const RESPITE: Duration = Duration::from_secs(2);
 
 pub struct Stage {
     /// None once the page has hung or crashed. The next restore starts a new browser.
     tab: Option<Tab>,
     node: Arc<Mutex<Node>>,
     fence: Fence,
+    patience: Arc<Mutex<Patience>>,
     settings: Settings,
     start: Checkpoint,
     history: Vector<Action>,
@@ -86,11 +91,13 @@ impl Stage {
         };
         let node = settings.back_end.as_ref().map_or_else(|| Arc::new(Mutex::new(node)), |it| it.node.clone());
         let fence = Fence::start(settings.network.clone(), Arc::new(FencedNode(node.clone())))?;
-        let tab = Some(launch(&settings, &fence)?);
+        let patience = Arc::default();
+        let tab = Some(launch(&settings, &fence, &patience)?);
         Ok(Self {
             tab,
             node,
             fence,
+            patience,
             settings,
             start,
             history: Vector::new(),
@@ -140,7 +147,7 @@ impl Stage {
         Ok(observation)
     }
 
-    /// A page that hangs or crashes gives [`Effect::TimedOut`], for this and all later actions until a restore.
+    /// A page that hangs, crashes or loses its server gives [`Effect::TimedOut`], as do all actions until a restore.
     pub fn perform(&mut self, action: &Action) -> Observation {
         self.play(action, None)
     }
@@ -153,7 +160,8 @@ impl Stage {
         self.play(action, (!is_decided).then_some(screen))
     }
 
-    /// Whether later clicks, typing and keys are real input events, which are slower than synthetic ones.
+    /// Whether later clicks, typing and keys are real input events, and work that is known not to end is waited for
+    /// longer. That is slower, and fit for a proof.
     pub fn set_trusted(&mut self, is_trusted: bool) {
         self.is_trusted = is_trusted;
     }
@@ -194,6 +202,11 @@ impl Stage {
 
     pub fn is_alive(&self) -> bool {
         self.tab.is_some()
+    }
+
+    /// Grows when a wait in real time is given up. What the page showed meanwhile may be the machine's doing.
+    pub fn doubts(&self) -> usize {
+        self.patience.lock().doubts()
     }
 
     /// The actions that lead here from a fresh start.
@@ -242,11 +255,14 @@ impl Stage {
         let mut retries = 0..LOAD_RETRIES;
         loop {
             if self.tab.is_none() {
-                self.tab = Some(launch(&self.settings, &self.fence)?);
+                self.tab = Some(launch(&self.settings, &self.fence, &self.patience)?);
             }
             let loaded = self.load_once(checkpoint);
             if loaded.is_ok() || retries.next().is_none() || (self.settings.should_stop)() {
                 return loaded;
+            }
+            if retries.is_empty() {
+                thread::sleep(RESPITE);
             }
         }
     }
@@ -276,7 +292,11 @@ impl Stage {
     ) -> Result<Settled> {
         let mut tab = self.tab.take().context(LOST)?;
         let mut backstage = Backstage { node: &self.node, fence: &self.fence, screen, fates: &mut self.fates };
-        let settled = work(&mut tab, &mut backstage);
+        tab.is_careful = self.is_trusted;
+        let mut settled = work(&mut tab, &mut backstage);
+        if self.fence.take_outage() {
+            settled = Err(anyhow!("the app's server at {} does not answer", self.start.url));
+        }
         self.node.lock().chain_mut().set_time(tab.now() / 1000);
         if settled.as_ref().is_ok_and(|settled| settled.effect != Effect::TimedOut) {
             self.tab = Some(tab);
@@ -301,7 +321,7 @@ impl Stage {
     }
 }
 
-fn launch(settings: &Settings, fence: &Fence) -> Result<Tab> {
+fn launch(settings: &Settings, fence: &Fence, patience: &Arc<Mutex<Patience>>) -> Result<Tab> {
     Tab::launch(&sungari_browser::Settings {
         program: settings.browser.clone(),
         proxy: fence.address(),
@@ -309,6 +329,7 @@ fn launch(settings: &Settings, fence: &Fence) -> Result<Tab> {
         seed: settings.seed,
         real_clock: settings.real_clock,
         headed: settings.headed,
+        patience: patience.clone(),
         should_stop: settings.should_stop.clone(),
     })
 }

@@ -1,15 +1,15 @@
 //! Serves the page from a command until it has settled.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
-use sungari_model::{ControlKind, Effect, MARKUP};
+use sungari_model::{Effect, MARKUP};
 
-use super::{ACTION_CAP, Host, LOAD_CAP, SERVER_CAP, Tab};
+use super::{ACTION_CAP, Host, SERVER_CAP, Tab};
 use crate::connection::{Message, STOP_CHECK};
 use crate::exception::page_error;
 use crate::gesture::Gesture;
@@ -25,9 +25,7 @@ pub struct Exchange<'a> {
     /// The command that replaces the document, until the new one has booted. The old one is not heard meanwhile.
     navigation: Option<u64>,
     storage: Option<&'a Value>,
-    /// Scripts, styles, frames and routes on their way. The page cannot see its own `import()`s, but the browser does.
-    loading: BTreeSet<String>,
-    /// Whether one of them has arrived since the page last asked.
+    /// Whether a load has arrived since the page last asked.
     has_arrived: bool,
     /// Requests that wait for the loads.
     held: Vec<u64>,
@@ -49,7 +47,6 @@ impl<'a> Exchange<'a> {
             host,
             navigation: None,
             storage: None,
-            loading: BTreeSet::new(),
             has_arrived: false,
             held: Vec::new(),
             awaited: BTreeMap::new(),
@@ -69,7 +66,8 @@ impl<'a> Exchange<'a> {
     pub fn until_settled(mut self, cap: Duration) -> Result<Settled> {
         self.deadline = Instant::now() + cap;
         while !self.settled {
-            if !self.loading.is_empty() && self.started.elapsed() < SERVER_CAP {
+            self.tab.loads.give_up_overdue();
+            if !self.tab.loads.is_empty() && self.started.elapsed() < SERVER_CAP {
                 self.deadline = self.deadline.max(Instant::now() + ACTION_CAP);
             }
             if self.is_over() {
@@ -130,16 +128,18 @@ impl<'a> Exchange<'a> {
             "Runtime.exceptionThrown" if self.navigation.is_none() && self.result.errors.len() < MOST_ERRORS => {
                 self.result.errors.push(page_error(&params["exceptionDetails"]));
             }
-            // A worker's script has no loader, and its end is reported to the worker.
-            "Network.requestWillBeSent" if text("/loaderId").is_empty() => {}
-            "Network.requestWillBeSent" if matches!(text("/type"), "Script" | "Stylesheet" | "Document") => {
-                self.loading.insert(text("/requestId").to_owned());
+            "Network.requestWillBeSent" => {
+                self.tab.loads.begin(&params, params["frameId"] == self.tab.top_frame, self.tab.grace());
             }
-            // A router fetches the view that a link leads to.
-            "Network.requestWillBeSent" if self.tab.routes.contains(without_query(text("/request/url"))) => {
-                self.loading.insert(text("/requestId").to_owned());
+            // This comes from the browser's own process, so also while the page is stuck.
+            "Network.responseReceivedExtraInfo" => self.tab.loads.answered(text("/requestId")),
+            "Page.domContentEventFired" => self.tab.loads.parsed(),
+            "Page.frameNavigated" if self.navigation.is_none() && params["frame"]["id"] == self.tab.top_frame => {
+                ensure!(text("/frame/unreachableUrl").is_empty(), "the page went where the browser could not follow");
             }
-            "Network.loadingFinished" | "Network.loadingFailed" if self.loading.remove(text("/requestId")) => {
+            "Network.loadingFinished" | "Network.loadingFailed"
+                if self.tab.loads.end(text("/requestId"), method == "Network.loadingFinished") =>
+            {
                 self.has_arrived = true;
                 if text("/type") == "Document" && params["canceled"] == true {
                     self.call("stay()")?;
@@ -163,7 +163,7 @@ impl<'a> Exchange<'a> {
         }
         self.tab.live = true;
         self.allow_for_a_load();
-        self.loading.clear();
+        self.tab.loads.new_document();
         self.held.clear();
         self.awaited.clear();
         self.has_arrived = false;
@@ -176,6 +176,8 @@ impl<'a> Exchange<'a> {
             "seed": hasher.finish() as u32,
             "realClock": self.tab.settings.real_clock,
             "isFresh": is_fresh,
+            "grace": self.tab.grace().as_millis(),
+            "suspects": self.tab.settings.patience.lock().suspects(),
             "markupTag": MARKUP.trim_matches(['<', '>']),
             "wallet": self.host.wallet_news(),
             "storage": self.storage.take(),
@@ -183,29 +185,31 @@ impl<'a> Exchange<'a> {
     }
 
     fn allow_for_a_load(&mut self) {
-        self.deadline = self.deadline.max(Instant::now() + LOAD_CAP);
+        self.deadline = self.deadline.max(Instant::now() + self.tab.load_cap());
     }
 
-    fn hear(&mut self, Report { kind, now, requests, mut settled }: Report) -> Result<()> {
-        self.tab.now = now;
+    fn hear(&mut self, Report { kind, now, requests, work, mut settled }: Report) -> Result<()> {
+        self.tab.now = now.unwrap_or(self.tab.now);
         self.result.transcript.append(&mut settled.transcript);
         self.result.dialogs.append(&mut settled.dialogs);
         match kind {
             ReportKind::Requests => self.answer(requests)?,
+            ReportKind::Outlasted => self.tab.settings.patience.lock().outlasted(&work),
+            ReportKind::Punctual => self.tab.settings.patience.lock().punctual(&work),
+            ReportKind::Late => self.tab.settings.patience.lock().late(&work),
             ReportKind::Leaving => {
                 self.departures += 1;
                 self.allow_for_a_load();
             }
             ReportKind::Settled => {
-                let links = settled.page.controls.iter().filter(|control| control.kind == ControlKind::Link);
-                self.tab.routes = links.map(|link| without_query(&link.value).to_owned()).collect();
+                self.tab.loads.learn_routes(&settled.page);
                 self.result.page = settled.page;
                 self.result.is_waiting = settled.is_waiting;
                 self.result.had_news |= settled.had_news;
                 if settled.effect != Effect::Done {
                     self.result.effect = settled.effect;
                 }
-                self.settled = self.loading.is_empty() && !self.has_arrived;
+                self.settled = self.tab.loads.is_empty() && !self.has_arrived;
                 if !self.settled {
                     self.call("resume()")?;
                 }
@@ -247,7 +251,7 @@ impl<'a> Exchange<'a> {
     }
 
     fn release_held(&mut self) -> Result<()> {
-        if self.held.is_empty() || !self.loading.is_empty() {
+        if self.held.is_empty() || !self.tab.loads.is_empty() {
             return Ok(());
         }
         let has_arrived = mem::take(&mut self.has_arrived);
@@ -264,8 +268,4 @@ impl<'a> Exchange<'a> {
         let evaluation = json!({ "expression": format!("void __sungari.{call}"), "contextId": self.context });
         self.tab.connection.send("Runtime.evaluate", evaluation).map(drop)
     }
-}
-
-fn without_query(url: &str) -> &str {
-    url.split(['?', '#']).next().unwrap_or(url)
 }

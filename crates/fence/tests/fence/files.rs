@@ -120,6 +120,7 @@ fn serves_only_proxy_form_requests() {
         let response = exchange(&mut connect(&fence), line, &["Host: app.invalid"], body).unwrap();
         assert_eq!(response.status(), 400, "{line}");
     }
+    assert!(tokio_tungstenite::tungstenite::client("ws://app.invalid/", connect(&fence)).is_err());
 }
 
 #[test]

@@ -47,7 +47,10 @@ fn it_refuses_browsers() {
     for (headers, status) in [
         ("Host: localhost:8545", "200"),
         ("Host: localhost:8545\r\nOrigin: http://localhost:3000", "403"),
+        ("Host: localhost:8545\r\nOrigin: http://localhost:8545", "200"),
+        ("Host: localhost:8545\r\nOrigin: null", "403"),
         ("Host: localhost.example:8545", "403"),
+        ("Host: site.example:8545\r\nOrigin: http://site.example:8545", "403"),
     ] {
         assert_eq!(post(&address, headers, "").0, status, "{headers}");
     }

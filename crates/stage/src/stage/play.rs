@@ -32,7 +32,7 @@ impl Stage {
             let answers = mem::take(&mut self.answers);
             let url = self.url_to_load(action);
             observation.is_load = url.is_some();
-            let command = Command { answers: &answers, is_trusted: self.is_trusted, ..command_for(action) };
+            let command = Command { answers: &answers, ..command_for(action) };
             let settled = self.with_tab(screen.as_deref_mut(), |tab, backstage| match &url {
                 Some(url) if *action == Action::CleanReload => {
                     tab.restore(url, tab.now(), &Profile::default(), backstage)

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use sungari_model::{Action, Control, Effect, Observation, Target};
 use sungari_project::{Config, Options, Project};
@@ -12,7 +14,7 @@ use tempfile::TempDir;
 pub const GENESIS: u64 = 1_800_000_000;
 
 /// Inline pages get `say`, which adds a line, `on`, which adds a button, and `ask`, which asks the wallet.
-const PRELUDE: &str = r#"<!doctype html><meta charset="utf-8"><body><script>
+pub const PRELUDE: &str = r#"<!doctype html><meta charset="utf-8"><body><script>
     const add = (tag, textContent) =>
         document.body.appendChild(Object.assign(document.createElement(tag), { textContent }));
     const say = (text) => add("p", text);
@@ -118,6 +120,16 @@ impl Site {
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) -> Observation {
         self.perform(Action::Fill { target: self.target(label), text: text.to_owned() })
+    }
+
+    /// Waits in real time for what the page's clock does not govern.
+    #[track_caller]
+    pub fn until(&mut self, expression: &str) {
+        let start = Instant::now();
+        while !self.stage.evaluate(expression).unwrap() {
+            assert!(start.elapsed() < Duration::from_secs(60), "never {expression}: {:?}", self.stage.page().text);
+            thread::sleep(Duration::from_millis(50));
+        }
     }
 
     #[track_caller]

@@ -68,7 +68,7 @@ fn every_worker_sends_transactions() {
 }
 
 #[test]
-fn a_killed_browser_is_replaced() {
+fn a_killed_browser_or_renderer_is_replaced() {
     let watched = Watched::new(DEPOSIT_BUTTON);
     let mut running = watched.start(&ENDLESS.replace("--workers 2", "--workers 1"));
     running.await_line(SENT);
@@ -76,9 +76,36 @@ fn a_killed_browser_is_replaced() {
     while watched.groups("browsers").len() < 2 {
         running.await_line("worker 1");
     }
+    running.await_line("worker 1");
+    while watched.groups("browsers").len() < 3 {
+        for renderer in watched.processes().iter().filter(|line| line.contains("--type=renderer")) {
+            // It may have ended by itself.
+            let _ = kill_process(id_in(renderer.split_whitespace().nth(2).unwrap()), Signal::KILL);
+        }
+        running.await_line("worker 1");
+    }
     running.signal(Signal::TERM);
     assert!(watched.sandbox.read(running.end()).finished().ran("emit Deposited"));
     watched.assert_nothing_is_left();
+}
+
+#[test]
+fn a_killed_server_ends_the_run_with_its_results_and_no_finding() {
+    let watched =
+        Watched::new(r#"<button onclick="fetch('/').then(it => it.ok ? deposit(1) : it.json())">Deposit</button>"#);
+    let server = "const fs = require('fs'); fs.writeFileSync(process.argv[2], `${process.pid}`);
+        require('http').createServer((_, response) => response.end(fs.readFileSync('site/index.html')))
+            .listen(process.env.PORT, '127.0.0.1');";
+    let id = watched.sandbox.path("server");
+    watched.sandbox.write("project/server.js", server);
+    watched.sandbox.configure_app(&format!("command = 'PORT=$PORT node server.js {}'", id.display()));
+    let mut running = watched.start("run --workers 1 --max-actions 1000000000 --time 120s --verbose");
+    running.await_line(SENT);
+    kill_process(id_in(&fs::read_to_string(id).unwrap()), Signal::KILL).unwrap();
+    let run = watched.sandbox.read(running.end());
+    assert!(run.stderr.contains("the app's server at") && run.stderr.contains("does not answer"), "{}", run.stderr);
+    assert!(run.ran("emit Deposited") && run.findings().is_empty(), "{}", run.stdout);
+    assert_eq!(names_in(&watched.sandbox.path("tmp")), [""; 0]);
 }
 
 #[test]
@@ -89,6 +116,10 @@ fn a_browser_that_never_answers_does_not_hold_the_run() {
     watched.sandbox.script("browser", "exec cat <&3");
     watched.run("run --time 500ms").assert_failed(&["ran out", "longer --time"]);
     assert_eq!(names_in(&watched.sandbox.path("tmp")), [""; 0]);
+}
+
+fn id_in(text: &str) -> Pid {
+    Pid::from_raw(text.parse().unwrap()).unwrap()
 }
 
 fn assert_winds_up(signal: Signal) {
@@ -141,7 +172,10 @@ impl Watched {
     fn processes(&self) -> Vec<String> {
         let groups = [self.groups("browsers"), self.groups("commands")].concat();
         let marker = self.sandbox.path("tmp").display().to_string();
-        let listing = Command::new("ps").args(["-Aww", "-o", "pgid=", "-o", "stat=", "-o", "args="]).output().unwrap();
+        let listing = Command::new("ps")
+            .args(["-Aww", "-o", "pgid=", "-o", "stat=", "-o", "pid=", "-o", "args="])
+            .output()
+            .unwrap();
         let is_ours = |line: &&str| {
             let mut words = line.split_whitespace();
             let is_in_group = words.next().and_then(|word| word.parse().ok()).is_some_and(|id| groups.contains(&id));
