@@ -15,6 +15,9 @@ use crate::meter::Meter;
 use crate::page::{Form, Key, Rows};
 use crate::survey::Lead;
 
+/// Each holds a state of the chain for good, so beyond this many only those that bring new coverage are kept.
+const MOST_WAYPOINTS: usize = 1000;
+
 pub type Flow<T = ()> = Result<T, Halt>;
 
 pub enum Halt {
@@ -53,7 +56,7 @@ pub struct Explorer<'a> {
     /// Whether a transaction has been rejected since the page was loaded.
     pub was_rejected: bool,
     pub meter: Meter,
-    /// Whether the critic has left the stage somewhere else than `here`.
+    /// Whether the stage is somewhere else than `here`, as when the critic has had it.
     pub is_displaced: bool,
     /// Whether it is looking for a link in other views than its own.
     pub is_on_detour: bool,
@@ -235,6 +238,10 @@ impl<'a> Explorer<'a> {
         let Some(checkpoint) = self.stage.checkpoint() else { return };
         let (state, time) = (self.stage.state(), self.stage.time());
         let mut waypoints = self.search.waypoints.lock();
+        if waypoints.len() >= MOST_WAYPOINTS && !is_notable {
+            (self.anchor, self.is_displaced) = (Some((checkpoint, self.here)), true);
+            return;
+        }
         self.here = waypoints.len();
         self.anchor = Some((checkpoint.clone(), self.here));
         waypoints.push(Arc::new(Waypoint { parent, made_by, episode, state, time, checkpoint, is_notable }));

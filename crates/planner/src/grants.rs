@@ -49,8 +49,11 @@ impl Grant {
 
     /// The approval of a single ERC-721 token that a failed call has asked about. No grant can give those beforehand.
     pub fn of_item(trace: &Trace) -> Option<Call> {
+        if trace.succeeded() {
+            return None;
+        }
         let is_question = |frame: &&Frame| frame.input.len() == 36 && frame.input.starts_with(&GET_APPROVED[..]);
-        let asked = trace.frames.iter().skip(1).rfind(is_question).filter(|_| !trace.succeeded())?;
+        let asked = trace.frames.iter().skip(1).rfind(is_question)?;
         let data = [&APPROVE[..], &asked.caller.into_word()[..], &asked.input[4..]].concat().into();
         Some(Call { from: trace.call.from, to: Some(asked.address), value: U256::ZERO, data })
     }

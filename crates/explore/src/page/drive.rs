@@ -6,8 +6,8 @@ use std::sync::Arc;
 use sungari_model::{Action, Control, ControlKind, Observation, Page};
 use sungari_stage::Screen;
 
-use super::spot::{family, is_row_name};
-use super::{Field, Form, Spot, Step, route};
+use super::spot::family;
+use super::{Field, Form, Spot, Step};
 use crate::explorer::{Explorer, Flow};
 
 /// Longer than pages take to poll the chain.
@@ -22,17 +22,6 @@ pub enum Effort {
     Approving,
     /// Also waits for the page to poll, and reloads it in any case.
     Full,
-}
-
-/// Which row to take where a way leads through a list.
-#[derive(Clone, Debug, Default)]
-pub struct Rows {
-    /// Ids and addresses, in lower case, that the right row may show in its link or its label.
-    pub wanted: Vec<String>,
-    /// What was wanted at the last click, which may have opened a row's dialog.
-    pub clicked_for: Vec<String>,
-    /// Whether to take any row if none shows them, and not the one that was seen.
-    pub is_roaming: bool,
 }
 
 pub enum Submission {
@@ -65,32 +54,6 @@ impl Submission {
             Self::Clicked { recipes, .. } => recipes,
             _ => &[],
         }
-    }
-}
-
-impl Rows {
-    /// The positions of a control's usable kin: first those that show what is wanted, then those where a list that
-    /// counts from 0 or from 1, in either direction, would have it.
-    pub fn by_likelihood(&self, spot: &Spot, page: &Page) -> Vec<usize> {
-        let kin: Vec<_> = spot.kin(page).collect();
-        let rank = |&row: &usize| {
-            let is_shown = self.shown_in(&kin[row].label) || self.shown_in(&kin[row].value);
-            let ids = [row, row + 1, kin.len() - 1 - row, kin.len() - row].map(|id| id.to_string());
-            let by_id = self.wanted.iter().flat_map(|wanted| ids.iter().position(|id| id == wanted));
-            // A row that has just been made is the last or the first.
-            (!is_shown, by_id.min().unwrap_or(ids.len()), row.min(kin.len() - 1 - row))
-        };
-        let mut rows: Vec<_> = (0..kin.len()).filter(|&row| kin[row].enabled).collect();
-        rows.sort_by_cached_key(rank);
-        rows
-    }
-
-    pub fn shown_in(&self, text: &str) -> bool {
-        let text = text.to_lowercase();
-        // The host and port of a URL are no ids.
-        let text =
-            text.split_once("://").map_or(text.as_str(), |(_, rest)| rest.trim_start_matches(|letter| letter != '/'));
-        text.split(|letter: char| !letter.is_alphanumeric()).any(|word| self.wanted.iter().any(|wanted| wanted == word))
     }
 }
 
@@ -308,94 +271,6 @@ impl Explorer<'_> {
         Ok(None)
     }
 
-    /// The latest step that is there, and before which nothing needs doing.
-    fn resume_at(&self, form: &Form) -> usize {
-        let page = self.stage.page();
-        let spot_at = |position: usize| form.steps[position..].iter().find_map(Step::spot).unwrap_or(&form.trigger);
-        let holds = |field: &Field, text: &str| match field.control().and(field.spot()).and_then(|spot| spot.find(page))
-        {
-            Some(control) => control.value == text,
-            None => self.remembered(field) == Some(text),
-        };
-        let only_adds_rows = |step: &Step| match step {
-            Step::Click(spot) => self.search.atlas.lock().expanders.contains_key(&spot.control.target),
-            step => matches!(step, Step::Set(..)),
-        };
-        // A field that still shows can be changed where it is, unless a click has made use of it since.
-        let is_done = |position: usize, start: usize| match &form.steps[position] {
-            Step::Set(field, text) if field.spot().is_some() => {
-                holds(field, text) || (field.is_shown(page) && form.steps[position..start].iter().all(only_adds_rows))
-            }
-            _ => true,
-        };
-        if let Some(start) =
-            self.standing.filter(|&start| start <= form.steps.len() && form.trigger.find(page).is_some())
-        {
-            return start;
-        }
-        let may_start = |&start: &usize| {
-            let is_there = match form.steps.get(start) {
-                Some(Step::Set(field, _)) => field.is_shown(page),
-                _ => spot_at(start).find(page).is_some(),
-            };
-            // A link leads to the same place from anywhere.
-            let is_link = |spot: &Spot| {
-                spot.control.kind == ControlKind::Link
-                    && (self.rows.wanted.is_empty() || spot.kin(page).any(|link| self.rows.shown_in(&link.value)))
-            };
-            let only_links_before = form.steps[..start].iter().all(|step| matches!(step, Step::Click(spot) if spot.control.kind == ControlKind::Link || spot.control.is_in_margin));
-            let leads_here = (only_links_before && is_link(spot_at(start)))
-                || match &form.steps[start - 1] {
-                    Step::Click(click) => self.shows_effect(click, spot_at(start)),
-                    Step::Open(url) => page.url.ends_with(url.as_str()),
-                    Step::Account(account) => {
-                        start > 1 && self.stage.wallet().account == *account && self.is_signature_fresh
-                    }
-                    Step::Set(..) | Step::Enable(_) => false,
-                };
-            // On the right route, the way back to an earlier step is shorter than the way in.
-            let is_on_route =
-                matches!(&form.steps[start - 1], Step::Click(link) if route(&link.url) != route(&spot_at(start).url));
-            (is_there || is_on_route)
-                && leads_here
-                && self.is_in_section_of(spot_at(start))
-                && (0..start).all(|position| is_done(position, start))
-        };
-        (1..=form.steps.len()).rfind(may_start).unwrap_or_default()
-    }
-
-    /// Whether the page looks as it did after `click`, when `next` was seen.
-    fn shows_effect(&self, click: &Spot, next: &Spot) -> bool {
-        let page = self.stage.page();
-        if route(&click.url) != route(&next.url) {
-            // A row's own page is not another row's.
-            let has_id = route(&page.url).contains('#');
-            let is_right_row = match self.rows.wanted.is_empty() {
-                _ if click.row.is_some() => click.control.value == page.url,
-                true => !self.rows.is_roaming,
-                false => self.rows.shown_in(&page.url),
-            };
-            return route(&page.url) == route(&next.url) && (!has_id || is_right_row);
-        }
-        let brought: Vec<_> = next.scene.difference(&click.scene).collect();
-        let present =
-            brought.iter().filter(|&&target| page.controls.iter().any(|control| family(control) == *target)).count();
-        let is_open_tab = next.open_tabs.contains(&click.control.target);
-        // A row's dialog looks the same for every row.
-        let is_right_row = click.row.is_none() && self.rows.wanted == self.rows.clicked_for;
-        is_open_tab || (is_right_row && present > 0 && present * 3 >= brought.len())
-    }
-
-    /// The same field or button may stand on several routes and in several tabs.
-    fn is_in_section_of(&self, spot: &Spot) -> bool {
-        let page = self.stage.page();
-        let is_open = |tab| page.control(tab).is_none_or(|tab| tab.value == "true");
-        let is_everywhere = spot.control.is_in_margin || spot.control.kind == ControlKind::Link;
-        is_everywhere
-            || (route(&spot.url) == route(&page.url)
-                && (spot.control.target.role == "tab" || spot.open_tabs.iter().all(is_open)))
-    }
-
     fn await_usable(&mut self, spot: &Spot, effort: Effort) -> Flow<Reach> {
         let mut may_wait = effort == Effort::Full;
         for _ in 0..5 {
@@ -414,30 +289,6 @@ impl Explorer<'_> {
             self.act(AWAIT_POLL)?;
         }
         Ok(Reach::Missing)
-    }
-
-    fn choose_row<'a>(&mut self, spot: &Spot, page: &'a Page) -> Option<&'a Control> {
-        let own = spot.find(page)?;
-        let kin: Vec<_> = spot.kin(page).filter(|control| control.enabled).collect();
-        // Alike cells and mode switches are told apart only by their place.
-        let is_list = own.target.role != "generic" || is_row_name(own);
-        if spot.row.is_some() || kin.is_empty() || !is_list {
-            return Some(own);
-        }
-        let wanted =
-            kin.iter().copied().find(|control| control.kind == ControlKind::Link && self.rows.shown_in(&control.value));
-        wanted.or_else(|| match own.enabled {
-            _ if self.rows.is_roaming => self.random.choice(kin),
-            true => Some(own),
-            false
-                if self.in_hand.as_ref().is_some_and(|form| form.fields().next().is_some())
-                    && kin.len() == 1
-                    && own.group.is_some() =>
-            {
-                Some(own)
-            }
-            false => kin.first().copied(),
-        })
     }
 
     /// A control may be absent from its own view, in this state, or the page may show another view.

@@ -3,9 +3,9 @@ use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 use sungari_model::{Action, Control, ControlKind, Page, Target};
-use url::{Position, Url};
+use url::Url;
 
-use super::spot::{OWN_PARAMETER, family};
+use super::spot::{OWN_PARAMETER, family, from_path};
 use super::{Menu, Picking, Spot, Stepper, number};
 
 /// Anything by which a person gives the page a value. Every value is text.
@@ -124,7 +124,7 @@ impl Field {
         {
             url.set_fragment(Some(&format!("{path}?{}", url.query().unwrap_or_default())));
         }
-        url[Position::BeforePath..].to_owned()
+        from_path(url.as_str())
     }
 
     pub fn control(&self) -> Option<&Control> {

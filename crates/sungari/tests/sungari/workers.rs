@@ -17,6 +17,7 @@ fn one_worker_repeats_itself() {
             let run = sandbox.run(&format!("run --fresh --strategy {strategy} --max-actions {actions}")).finished();
             let mut report = run.report();
             report["stats"]["seconds"].take();
+            report["timeline"].take();
             (run.corpus(), run.output("lcov.info"), report)
         };
         let first = outputs();
