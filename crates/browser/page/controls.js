@@ -101,7 +101,8 @@ const controls = (() => {
    * @param {any} element
    */
   function emphasisBeside(element) {
-    const holders = [element.labels?.[0], element.previousElementSibling, element.labels?.[0]?.previousElementSibling];
+    const label = naming.labelOf(element);
+    const holders = [label, element.previousElementSibling, label?.previousElementSibling];
     const marked = holders.map((holder) => holder?.querySelector("b, strong, code, kbd, em")).find(Boolean);
     // A label may be bold as a whole.
     if (holders.some((holder) => holder?.textContent.trim() === marked?.textContent.trim() && marked)) return;
@@ -196,6 +197,7 @@ const controls = (() => {
     /** @type {Element[]} */
     const groups = [];
     found = [];
+    naming.forgetLabels();
     for (const { element, face, path, within, ignoresPointer } of sight.look().candidates) {
       const [role, kind] = classify(element) ?? [];
       if (!role || !kind) continue;

@@ -33,9 +33,25 @@ const naming = (() => {
     return text;
   }
 
+  /** @type {Map<Node, Map<Element | null, HTMLLabelElement>>} The first label of each control, by its tree. */
+  const labels = new Map();
+
+  /**
+   * An element's own `labels` would search the whole tree, for each control anew.
+   * @param {any} element
+   */
+  function labelOf(element) {
+    if (!("labels" in element)) return;
+    const root = element.getRootNode();
+    if (!labels.has(root))
+      labels.set(root, new Map([...root.querySelectorAll("label")].reverse().map((label) => [label.control, label])));
+    return labels.get(root)?.get(element);
+  }
+
   /** @param {any} element */
   function declaredName(element) {
     const root = element.getRootNode();
+    const label = labelOf(element);
     const sources = element
       .getAttribute("aria-labelledby")
       ?.split(/\s+/)
@@ -43,7 +59,7 @@ const naming = (() => {
     return (
       tidy(sources?.map((/** @type {Element | null} */ source) => source?.textContent).join(" ")) ||
       tidy(element.ariaLabel) ||
-      tidy(element.labels?.[0] && textOf(element.labels[0]))
+      tidy(label && textOf(label))
     );
   }
 
@@ -86,5 +102,5 @@ const naming = (() => {
   /** @param {Element} element */
   const shown = (element) => tidy(textOf(element));
 
-  return { of, mask, shown };
+  return { of, mask, shown, labelOf, forgetLabels: () => labels.clear() };
 })();
