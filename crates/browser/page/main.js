@@ -49,6 +49,11 @@ function start(boot) {
     realm.print = realm.close = () => {};
     // Copying must not fail for want of a permission, nor touch the user's own clipboard.
     wrap(realm.Clipboard?.prototype, "writeText", async (_original, _self, [text]) => void (copied = String(text)));
+    wrap(realm.Document.prototype, "execCommand", (original, self, parameters) => {
+      if (parameters[0] !== "copy") return original.apply(self, parameters);
+      copied = String(self.getSelection()) || String(self.activeElement?.value ?? "");
+      return true;
+    });
     wrap(realm.Clipboard?.prototype, "readText", async () => copied);
     // The browser would describe each logged object to Sungari, which is slow.
     for (const level of ["log", "info", "debug", "warn", "error", "table", "trace", "dir"])

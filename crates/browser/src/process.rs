@@ -43,6 +43,8 @@ const FLAGS: &[&str] = &[
     // Speed.
     // One entry may take an eighth of this, and a development bundle can have tens of megabytes.
     "--disk-cache-size=1000000000",
+    // A page lives for seconds, so little of its code is worth optimising.
+    "--js-flags=--no-turbofan --invocation-count-for-maglev=5000",
     "--disable-gpu",
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",

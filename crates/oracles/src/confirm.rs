@@ -11,6 +11,8 @@ use crate::symptom::{Key, Symptom};
 const LONGEST_WAY: usize = 1500;
 /// Shrinking copes with this many actions.
 const SHORT_WAY: usize = 30;
+/// It takes two loads to learn that a request never ends.
+const MOST_DOUBTFUL_TRIES: usize = 3;
 
 pub struct Suspicion {
     pub key: Key,
@@ -71,7 +73,19 @@ pub fn rerun(lab: &mut Lab, key: &Key, case: &Case) -> Outcome<Option<Finding>> 
     attempt(lab, &suspicion, &suspicion.ways[0])
 }
 
+/// A try in which a wait in real time was given up may show only how slow the machine is.
 fn attempt(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Finding>> {
+    for _ in 0..MOST_DOUBTFUL_TRIES {
+        let doubts = lab.stage.doubts();
+        let finding = attempt_once(lab, suspicion, way)?;
+        if lab.stage.doubts() == doubts {
+            return Ok(finding);
+        }
+    }
+    Err(Halt::Void)
+}
+
+fn attempt_once(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Option<Finding>> {
     lab.is_proof = true;
     lab.screenshots.iter_mut().for_each(Vec::clear);
     let (actions, symptom) = match show(lab, suspicion, way) {

@@ -130,6 +130,7 @@ impl Oracles {
             Err(Halt::Broken(error)) => Err(error),
             Ok(Some(finding)) => Ok(Some(finding)),
             _ if has_hung => bail!("the page hung or crashed before the scenario was over, so it proves nothing"),
+            Err(Halt::Void) => bail!("the page's requests took too long in each try, so the replay proves nothing"),
             _ => Ok(None),
         }
     }

@@ -16,6 +16,7 @@ const SIMPLE_TEXT: &str = "1";
 pub fn shrink(lab: &mut Lab, finding: &Finding) -> Outcome<Option<Finding>> {
     let key = Key { kind: finding.kind, cause: finding.cause.clone() };
     let mut shrinker = Shrinker { lab, key, case: finding.case.clone() };
+    shrinker.keep_tail()?;
     shrinker.drop_episodes()?;
     shrinker.drop_actions(|case| &mut case.scenario.actions, 0)?;
     shrinker.drop_actions(|case| &mut case.steps, 1)?;
@@ -39,6 +40,17 @@ struct Shrinker<'a, 'lab> {
 type Part = fn(&mut Case) -> &mut Vec<Action>;
 
 impl Shrinker<'_, '_> {
+    /// Each try at a long scenario is dear, and its last few actions are often enough.
+    fn keep_tail(&mut self) -> Outcome<()> {
+        for kept in [2, 4, 8] {
+            let length = self.case.scenario.actions.len();
+            if length > 3 * kept {
+                self.try_without(|case| &mut case.scenario.actions, 0..length - kept)?;
+            }
+        }
+        Ok(())
+    }
+
     /// An episode runs from one load of the page to the next. The first try drops all but the last.
     fn drop_episodes(&mut self) -> Outcome<()> {
         let is_load = |action: &Action| matches!(action, Action::Open { .. } | Action::Reload);

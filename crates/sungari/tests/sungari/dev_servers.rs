@@ -1,4 +1,4 @@
-//! Pages whose server compiles them on demand.
+//! Pages whose server is slow at first, as one is that compiles them on demand.
 
 use std::fs;
 
@@ -48,4 +48,26 @@ fn a_slow_route_is_waited_for_and_a_bundle_is_fetched_once() {
     assert!(asked.contains("true undefined") && !asked.contains("gzip"), "{asked}");
     let error = run.findings().into_iter().find(|finding| finding["kind"] == "page-error").expect(&run.stdout);
     assert_eq!(error["page_source"]["path"], "src/help.js");
+}
+
+#[test]
+fn what_shows_only_while_an_answer_is_late_is_no_finding() {
+    let sandbox = Sandbox::ledger(
+        r#"<p id="price">Price: undefined</p>
+        <script>fetch("/price").then((it) => it.text()).then((it) => price.textContent = `Price: ${it}`)</script>"#,
+    );
+    let server = "let prices = 0;
+        require('http').createServer(({ url }, response) => {
+            if (url !== '/price') response.end(require('fs').readFileSync('site/index.html'));
+            else if (prices++ > 0) response.end(process.argv[2]);
+        }).listen(process.env.PORT, '127.0.0.1');";
+    sandbox.write("project/server.js", server);
+    let finding = r#"{ "version": 1, "id": "0", "kind": "broken-value", "cause": "undefined", "title": "", "probe": "watch",
+        "seed": 1, "genesis_time": 1767225600, "actions": [], "entry": [], "steps": [] }"#;
+    sandbox.write("project/finding.json", finding);
+    for (price, status) in [("7", 0), ("undefined", 1)] {
+        sandbox.configure_app(&format!("command = 'PORT=$PORT node server.js {price}'"));
+        let replay = sandbox.run("replay finding.json");
+        assert_eq!(replay.status, Some(status), "{}{}", replay.stdout, replay.stderr);
+    }
 }
