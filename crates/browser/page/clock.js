@@ -74,6 +74,21 @@ const clock = (() => {
     });
   }
 
+  /**
+   * The browser would hold the date on which a cookie expires against the real clock.
+   * @param {Realm} realm
+   */
+  function installCookies({ Document: { prototype }, Date: { parse } }) {
+    const { get, set } = Object.getOwnPropertyDescriptor(prototype, "cookie") ?? {};
+    Object.defineProperty(prototype, "cookie", {
+      get,
+      set(cookie) {
+        const end = /;\s*max-age=/i.test(cookie) ? NaN : parse(/;\s*expires=([^;]*)/i.exec(cookie)?.[1] ?? "");
+        set?.call(this, Number.isNaN(end) ? cookie : `${cookie}; max-age=${Math.ceil((end - now) / 1000)}`);
+      },
+    });
+  }
+
   /** @param {Realm} realm */
   function install(realm) {
     const origin = now;
@@ -81,6 +96,16 @@ const clock = (() => {
     const task = (handler, parameters) => () =>
       typeof handler === "function" ? handler.apply(realm, parameters) : realm.eval(handler);
     installDate(realm);
+    installCookies(realm);
+    // Vue 2 and early Vue 3 drop an event that seems older than its listener.
+    /** @type {WeakMap<Event, number>} */
+    const stamps = new WeakMap();
+    Object.defineProperty(realm.Event.prototype, "timeStamp", {
+      get() {
+        if (!stamps.has(this)) stamps.set(this, now - origin);
+        return stamps.get(this);
+      },
+    });
     realm.performance.now = () => read() - origin;
     Object.defineProperty(realm.performance, "timeOrigin", { value: origin });
     Object.assign(realm, {

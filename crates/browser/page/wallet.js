@@ -89,8 +89,10 @@ const wallet = (() => {
 
   /** @type {(name: string, listener: Function) => object} */
   function off(name, listener) {
-    const others = listeners.get(name)?.filter((other) => other !== listener);
-    listeners.set(name, others ?? []);
+    // As with Node's emitters, a function that was added twice must be removed twice.
+    const all = listeners.get(name) ?? [];
+    const last = all.findLastIndex((other) => other === listener || Object(other).listener === listener);
+    listeners.set(name, all.filter((_, index) => index !== last));
     return provider;
   }
 
@@ -123,7 +125,7 @@ const wallet = (() => {
         off(name, first);
         listener(data);
       }
-      return on(name, first);
+      return on(name, Object.assign(first, { listener }));
     },
     /** @param {string} [name] */
     removeAllListeners: (name) => void (name ? listeners.delete(name) : listeners.clear()),

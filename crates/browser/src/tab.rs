@@ -135,8 +135,10 @@ impl Tab {
         self.now = now;
         if self.live {
             let origin = url.origin().ascii_serialization();
-            let types = "cookies,indexeddb,cache_storage,service_workers";
+            let types = "indexeddb,cache_storage,service_workers";
             let clear = json!({ "origin": origin, "storageTypes": types });
+            // An allowed host may have set some too.
+            self.connection.send("Network.clearBrowserCookies", json!({}))?;
             self.connection.call("Storage.clearDataForOrigin", clear, ACTION_CAP)?;
         }
         if profile.cookies != json!([]) {

@@ -3,8 +3,8 @@
 use alloy_consensus::Transaction;
 use alloy_primitives::{U64, U256, keccak256};
 use serde_json::{Value, json};
-use sungari_chain::{Block, Chain, MinedTransaction};
-use sungari_model::{Circumstance, Fate, Purpose};
+use sungari_chain::{Block, Chain, MinedTransaction, State};
+use sungari_model::{Call, Circumstance, Fate, Purpose};
 
 use crate::{
     error::{Error, Result},
@@ -52,6 +52,20 @@ impl Executor<'_> {
         }
         self.wallet.batches.insert(id.clone(), batch);
         Ok(json!({ "id": id }))
+    }
+
+    /// The calls of a batch, each with the state that those before it leave.
+    pub fn preview_calls(&self, params: Params) -> Result<Vec<(Call, State)>> {
+        let requests = self.read_calls(params.raw(0))?;
+        let from = requests[0].query.call.from;
+        let mut trial = self.pool.outlook(self.chain, from, u64::MAX)?;
+        let preview = |request: TransactionRequest| {
+            let before = trial.state().clone();
+            // One that the chain refuses leaves it as it is.
+            let _ = request.complete(&trial).and_then(|whole| Ok(trial.send(self.sign_for(whole, from)?)?));
+            (request.query.call, before)
+        };
+        Ok(requests.into_iter().map(preview).collect())
     }
 
     pub fn batch(&self, params: Params) -> Result<&Batch> {

@@ -10,7 +10,7 @@ use std::{
 use alloy_primitives::Address;
 use imbl::OrdMap;
 use serde_json::{Value, json};
-use sungari_chain::Chain;
+use sungari_chain::{Chain, State};
 use sungari_model::{Call, Ending, Execution, Fate};
 
 use crate::{
@@ -120,10 +120,17 @@ impl Node {
         self.respond(route, (route == Route::Wallet).then_some(Listener::Wallet), request)
     }
 
-    /// What a single `eth_sendTransaction` request to the wallet would send.
-    pub fn proposed_call(&self, request: &Value) -> Option<Call> {
-        let fields = (request["method"] == "eth_sendTransaction").then(|| Params::of(request).raw(0))?;
-        Some(TransactionRequest::parse(fields, self.wallet.selected()).ok()?.query.call)
+    /// What a request to the wallet would send under one fate: a transaction or a batch. Each call comes with the state
+    /// that it would meet.
+    pub fn proposed_calls(&mut self, request: &Value) -> Vec<(Call, State)> {
+        let params = Params::of(request);
+        let calls = match request["method"].as_str() {
+            Some("eth_sendTransaction") => TransactionRequest::parse(params.raw(0), self.wallet.selected())
+                .map(|request| vec![(request.query.call, self.chain.state().clone())]),
+            Some("wallet_sendCalls") => self.executor(Route::Wallet, self.wallet.chain_id()).preview_calls(params),
+            _ => Ok(Vec::new()),
+        };
+        calls.unwrap_or_default()
     }
 
     /// Queues the fate of a transaction that the page will send. With none queued, it is mined.

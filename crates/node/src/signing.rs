@@ -74,10 +74,11 @@ fn account_and_payload(params: Params<'_>, usual: usize) -> Result<(Address, &Va
     }
 }
 
-/// Text that is not hex is signed as UTF-8.
+/// Text that is not hex is signed as UTF-8. MetaMask takes hex digits for hex also without their prefix.
 fn message(value: &Value) -> Result<Bytes> {
     let text = value.as_str().ok_or_else(|| Error::invalid("expected the message as text or hex"))?;
-    let decoded = text.starts_with("0x").then(|| Bytes::parse(value).ok()).flatten();
+    let decoded =
+        if text.starts_with("0x") { Bytes::parse(value).ok() } else { hex::decode(text).ok().map(Bytes::from) };
     Ok(decoded.unwrap_or_else(|| Bytes::copy_from_slice(text.as_bytes())))
 }
 

@@ -155,7 +155,13 @@ impl Wallet {
             }
             // wagmi reports a rejection if adding a chain does not also switch to it.
             "wallet_switchEthereumChain" | "wallet_addEthereumChain" => {
-                let id = field(params.raw(0), "chainId")?;
+                let id: u64 = field(params.raw(0), "chainId")?;
+                // A wallet that took any spelling would hide a page's bug.
+                if id == 0 || params.raw(0)["chainId"].as_str().map(str::to_lowercase) != Some(format!("{id:#x}")) {
+                    return Err(Error::invalid(
+                        "chainId: expected a 0x-prefixed, unpadded, non-zero hexadecimal string",
+                    ));
+                }
                 if self.refuses_switches && id != self.chain_id {
                     return Err(Error::SwitchRefused);
                 }

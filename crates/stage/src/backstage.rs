@@ -32,9 +32,11 @@ impl browser::Host for Backstage<'_, '_> {
         };
         if route == Route::Wallet
             && let Some(screen) = &mut self.screen
-            && let Some(call) = node.proposed_call(request)
+            && let calls = node.proposed_calls(request)
+            && !calls.is_empty()
         {
-            let fate = match screen(&call, node.chain().state(), node.chain().time()) {
+            let mut fates = calls.iter().map(|(call, state)| screen(call, state, node.chain().time()));
+            let fate = match fates.find(|fate| *fate != Fate::Mined).unwrap_or(Fate::Mined) {
                 // The estimates have passed by now, and a replay must not fail them.
                 Fate::EstimateFails => Fate::Reverted,
                 fate => fate,

@@ -35,6 +35,8 @@ pub struct Exchange<'a> {
     context: Value,
     departures: usize,
     result: Settled,
+    /// The browser's id of each error in the result.
+    exceptions: Vec<Value>,
     settled: bool,
     started: Instant,
     deadline: Instant,
@@ -53,6 +55,7 @@ impl<'a> Exchange<'a> {
             context: Value::Null,
             departures: 0,
             result: Settled::default(),
+            exceptions: Vec::new(),
             settled: false,
             started: Instant::now(),
             deadline: Instant::now(),
@@ -127,6 +130,14 @@ impl<'a> Exchange<'a> {
             }
             "Runtime.exceptionThrown" if self.navigation.is_none() && self.result.errors.len() < MOST_ERRORS => {
                 self.result.errors.push(page_error(&params["exceptionDetails"]));
+                self.exceptions.push(params["exceptionDetails"]["exceptionId"].clone());
+            }
+            // The page has caught a rejection after all, as when it awaits one promise after another.
+            "Runtime.exceptionRevoked" => {
+                if let Some(position) = self.exceptions.iter().position(|id| *id == params["exceptionId"]) {
+                    self.exceptions.remove(position);
+                    self.result.errors.remove(position);
+                }
             }
             "Network.requestWillBeSent" => {
                 self.tab.loads.begin(&params, params["frameId"] == self.tab.top_frame, self.tab.grace());

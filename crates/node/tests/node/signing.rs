@@ -25,7 +25,12 @@ fn the_accounts_and_their_keys_are_the_mnemonics() {
 #[test]
 fn a_message_is_text_or_hex_in_either_place() {
     let mut node = connected_node();
-    for params in [json!(["hello", FIRST]), json!([FIRST, "hello"]), json!(["0x68656c6c6f", FIRST, ""])] {
+    for params in [
+        json!(["hello", FIRST]),
+        json!([FIRST, "hello"]),
+        json!(["0x68656c6c6f", FIRST, ""]),
+        json!(["68656c6c6f", FIRST]),
+    ] {
         assert_eq!(node.result(Wallet, "personal_sign", params), HELLO);
     }
     assert_eq!(node.result(Setup, "eth_sign", json!([FIRST, "0x68656c6c6f"])), HELLO);

@@ -48,8 +48,8 @@ fn a_missing_sender_is_the_selected_account() {
     let mut node = connected_node();
     node.switch_account(1);
     let params = json!([{ "from": null, "to": CELL, "data": word(2), "value": 3 }]);
-    let proposed = node.proposed_call(&request("eth_sendTransaction", params.clone())).unwrap();
-    assert_eq!(node.proposed_call(&request("eth_call", params.clone())), None);
+    let proposed = node.proposed_calls(&request("eth_sendTransaction", params.clone())).remove(0).0;
+    assert!(node.proposed_calls(&request("eth_call", params.clone())).is_empty());
     node.result(Wallet, "eth_sendTransaction", params);
     assert_eq!(json!(proposed.from), SECOND);
     assert_eq!(node.take_activity().executions[0].trace.call, proposed);
@@ -147,4 +147,13 @@ fn an_asset_needs_an_address() {
         true
     );
     assert_eq!(node.error(Wallet, "wallet_watchAsset", json!({ "type": "ERC20" }))["code"], -32602);
+}
+
+#[test]
+fn a_chain_id_must_be_plain_hex() {
+    let mut node = connected_node();
+    for id in [json!(31337), json!("31337"), json!("0x07a69"), json!("0x0")] {
+        assert_eq!(node.error(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": id }]))["code"], -32602);
+    }
+    node.result(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": "0x7A69" }]));
 }

@@ -11,6 +11,7 @@ mod launch;
 mod libraries;
 mod locate;
 mod navigation;
+mod platform;
 mod server;
 mod site;
 mod trusted;
