@@ -12,7 +12,7 @@ inputs:
   merge:
     description: A folder that holds the outputs of the shards, one folder each. They are joined, and nothing is run.
   out:
-    description: The folder for the outputs. It must be the same for the shards and their merge.
+    description: A folder of its own for the outputs, since it is cached whole. It must be the same for the shards and their merge.
     default: sungari-out
   baseline:
     description: A file of `sungari baseline`, whose findings do not fail the step

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use sungari_explore::Critic;
-use sungari_model::{Observation, Trail};
+use sungari_model::{Action, Observation, Trail};
 use sungari_oracles::Oracles;
 use sungari_stage::{Checkpoint, Stage};
 
@@ -21,8 +21,8 @@ impl Critic for Adapter {
         self.0.offer(function, trail, before);
     }
 
-    fn has_leftovers(&self) -> bool {
-        self.0.has_leftovers()
+    fn recall(&self, mend: &dyn Fn(&Action, u64) -> Action) -> usize {
+        self.0.recall(mend)
     }
 
     fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String> {

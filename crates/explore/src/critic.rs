@@ -15,8 +15,9 @@ pub trait Critic: Send + Sync {
     fn watch(&self, observation: &Observation, stage: &mut Stage, trail: &dyn Fn() -> Trail);
     /// A recipe's transaction, the trail's last episode, has succeeded for the first time since `before`.
     fn offer(&self, function: String, trail: Trail, before: Checkpoint);
-    /// Whether a finding of an earlier run waits to be tried again. Such work comes first.
-    fn has_leftovers(&self) -> bool;
+    /// Makes the findings of earlier runs its next units of work, and says how many there are. `mend` takes each of
+    /// their actions, with the genesis time of its run.
+    fn recall(&self, mend: &dyn Fn(&Action, u64) -> Action) -> usize;
     /// Does one unit of work, if there is any, and says what that was. It stops as soon as `tally` returns false.
     fn work(&self, stage: &mut Stage, tally: &mut dyn FnMut(&Observation) -> bool) -> Option<String>;
 }

@@ -96,6 +96,7 @@ fn needs_role(comparison: &Comparison, trace: &Trace, accounts: &[Address]) -> b
 fn uncalled_functions(search: &Search) -> (BTreeMap<Edge, Miss>, Vec<String>) {
     let (mut simulator, world, mut random) = (Simulator::new(&search.origin), World::default(), Rng::with_seed(0));
     let mut lab = Lab::new(&mut simulator, &world, &mut random);
+    let recalled = search.ledger.lock().recalled_functions.clone();
     let (book, from) = (search.book.lock(), search.settings.accounts[0]);
     let mut states = vec![search.origin.clone()];
     states.extend(
@@ -109,7 +110,7 @@ fn uncalled_functions(search: &Search) -> (BTreeMap<Edge, Miss>, Vec<String>) {
             continue;
         }
         for function in Planner::functions(&search.catalog, &mut lab, state, address) {
-            if book.iter().any(|recipe| recipe.function == function) {
+            if recalled.contains(&function) || book.iter().any(|recipe| recipe.function == function) {
                 continue;
             }
             uncalled.insert(format!("{}.{}()", function.contract, function.name));

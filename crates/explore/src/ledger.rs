@@ -2,9 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use alloy_primitives::Address;
-use sungari_model::{
-    Action, Circumstance, Coverage, Edge, Execution, Location, Observation, Purpose, Scenario, Stats, Trace,
-};
+use sungari_model::{Action, Coverage, Edge, Execution, Location, Observation, Purpose, Scenario, Stats, Trace};
+use sungari_planner::Function;
 
 /// What has happened in the browser, in all workers.
 #[derive(Default)]
@@ -22,6 +21,8 @@ pub struct Ledger {
     pub witnesses: BTreeMap<Location, Arc<Trace>>,
     /// The edges for which a plan was waiting when its worker last looked.
     pub planned: BTreeMap<usize, BTreeSet<Edge>>,
+    /// The functions that those scenarios have sent transactions to, whether or not they have a recipe in this run.
+    pub recalled_functions: Vec<Arc<Function>>,
     pub empty_addresses: BTreeSet<Address>,
     pub first_error: Option<String>,
     pub has_used_wallet: bool,
@@ -70,8 +71,5 @@ impl Ledger {
 }
 
 fn counted(observation: &Observation) -> impl Iterator<Item = &Execution> {
-    observation.executions.iter().filter(|execution| {
-        execution.purpose != Purpose::Unsent
-            && !matches!(execution.circumstance, Circumstance::Forced | Circumstance::OtherChain)
-    })
+    observation.executions.iter().filter(|execution| execution.counts())
 }

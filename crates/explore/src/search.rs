@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::Arc;
+use std::time::Instant;
 
 use alloy_primitives::Address;
 use anyhow::Result;
@@ -42,6 +43,8 @@ pub struct Settings {
     pub shard: Option<Shard>,
     /// The scenarios that earlier runs have left.
     pub corpus: Vec<Scenario>,
+    /// When half of the time for the search is over.
+    pub half_time: Option<Instant>,
     pub critic: Option<Arc<dyn crate::Critic>>,
     pub should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Hears a line for each action and each call that it caused.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use sungari_model::{Action, Circumstance, Coverage, Effect, Execution, Observation, Page, Purpose, Trace};
+use sungari_model::{Action, Coverage, Effect, Execution, Observation, Page, Purpose, Trace};
 use sungari_stage::Stage;
 
 #[derive(Clone)]
@@ -74,8 +74,7 @@ impl Recording {
 impl Step {
     /// What counts for coverage.
     pub fn counted(&self) -> impl Iterator<Item = &Execution> {
-        let is_real = |it: &&Execution| matches!(it.circumstance, Circumstance::Plain | Circumstance::Starved);
-        self.observation.executions.iter().filter(is_real).filter(|execution| execution.purpose != Purpose::Unsent)
+        self.observation.executions.iter().filter(|execution| execution.counts())
     }
 
     /// The transactions that ran on the DApp's chain as they were, whether they succeeded or not.

@@ -75,6 +75,13 @@ pub struct Execution {
     pub circumstance: Circumstance,
 }
 
+impl Execution {
+    /// Whether it counts for coverage.
+    pub fn counts(&self) -> bool {
+        self.purpose != Purpose::Unsent && matches!(self.circumstance, Circumstance::Plain | Circumstance::Starved)
+    }
+}
+
 /// What an oracle must know before it blames the DApp for an outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Circumstance {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use alloy_primitives::Address;
-use sungari_model::{Action, Finding, Kind, Probe, Severity, Shard};
+use sungari_model::{Action, Case, Finding, Kind, Probe, Severity, Shard};
 
 use crate::confirm::Suspicion;
 use crate::probes;
@@ -28,7 +28,9 @@ const MOST_REPEATS: usize = 5;
 #[derive(Default)]
 pub struct Agenda {
     pub shard: Option<Shard>,
-    /// The findings of earlier runs that have not been tried again.
+    /// The findings of earlier runs that have had no verdict in this one.
+    pub untried: Vec<(Key, Case)>,
+    /// Those of them that are due.
     pub leftovers: Vec<Suspicion>,
     records: Vec<Record>,
     subjects: Vec<Arc<Subject>>,

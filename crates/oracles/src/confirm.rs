@@ -21,11 +21,13 @@ pub struct Suspicion {
     pub entry: Vec<Action>,
     pub steps: Vec<Action>,
     pub probe: Probe,
+    /// Whether it is a finding of an earlier run.
+    pub is_saved: bool,
 }
 
 impl Suspicion {
     pub fn saved(key: Key, Case { scenario, entry, steps, probe }: Case) -> Self {
-        Self { key, ways: vec![Way::literal(scenario.actions)], entry, steps, probe }
+        Self { key, ways: vec![Way::literal(scenario.actions)], entry, steps, probe, is_saved: true }
     }
 
     /// Of a symptom that a passive rule saw at the end of `history`.
@@ -46,7 +48,14 @@ impl Suspicion {
                 forget_last_decisions(last);
             }
         }
-        Self { key: symptom.key.clone(), ways, entry: Vec::new(), steps: Vec::new(), probe: Probe::Watch }
+        Self {
+            key: symptom.key.clone(),
+            ways,
+            entry: Vec::new(),
+            steps: Vec::new(),
+            probe: Probe::Watch,
+            is_saved: false,
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Lab<'a> {
     pub is_proof: bool,
     /// Whether a transaction has carried [`MARKUP`] since the fresh start.
     pub has_stored_markup: bool,
+    /// Whether the page has hung or crashed at some point.
+    pub has_hung: bool,
     tally: &'a mut dyn FnMut(&Observation) -> bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a> Lab<'a> {
             actions: 0,
             is_proof: false,
             has_stored_markup: false,
+            has_hung: false,
             tally,
         }
     }
@@ -159,6 +162,7 @@ impl<'a> Lab<'a> {
 
     fn see(&mut self, observation: Observation, is_start: bool) -> Outcome<Observation> {
         self.actions += 1;
+        self.has_hung |= observation.effect == Effect::TimedOut;
         if !(self.tally)(&observation) {
             return Err(Halt::Spent);
         }

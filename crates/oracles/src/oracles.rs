@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
 use parking_lot::Mutex;
-use sungari_model::{Case, Effect, Execution, Finding, Kind, Observation, Probe, Severity, Shard, Trail};
+use sungari_model::{Action, Case, Effect, Execution, Finding, Kind, Observation, Probe, Severity, Shard, Trail};
 use sungari_stage::{Checkpoint, Stage};
 
 use crate::agenda::{Agenda, Job};
@@ -33,12 +33,24 @@ impl Oracles {
     }
 
     /// Takes a finding of an earlier run, which is one again if it still shows.
-    pub fn recall(&self, kind: Kind, cause: String, case: Case) {
-        self.agenda.lock().leftovers.push(Suspicion::saved(Key { kind, cause }, case));
+    pub fn remember(&self, kind: Kind, cause: String, case: Case) {
+        self.agenda.lock().untried.push((Key { kind, cause }, case));
     }
 
-    pub fn has_leftovers(&self) -> bool {
-        !self.agenda.lock().leftovers.is_empty()
+    /// Makes those findings the next jobs, and says how many there are. `mend` gets each action and its genesis time.
+    pub fn recall(&self, mend: &dyn Fn(&Action, u64) -> Action) -> usize {
+        let mut agenda = self.agenda.lock();
+        for (key, mut case) in agenda.untried.clone() {
+            let actions = case.scenario.actions.iter_mut().chain(&mut case.entry).chain(&mut case.steps);
+            actions.for_each(|action| *action = mend(action, case.scenario.genesis_time));
+            agenda.leftovers.push(Suspicion::saved(key, case));
+        }
+        agenda.leftovers.len()
+    }
+
+    /// The ids of those that are not known to show, nor to be gone.
+    pub fn untried(&self) -> Vec<String> {
+        self.agenda.lock().untried.iter().map(|(key, _)| key.id()).collect()
     }
 
     /// Looks at what followed an action of the search. `trail` is a short way to here, which may not work.
@@ -83,7 +95,11 @@ impl Oracles {
                 format!("probed {} ({probe:?}){ending}", subject.function)
             }
             Job::Confirm(suspicion) => {
-                let finding = confirm::confirm(&mut lab, &suspicion).ok().flatten();
+                let verdict = confirm::confirm(&mut lab, &suspicion);
+                if verdict.as_ref().is_ok_and(|finding| finding.is_some() || (suspicion.is_saved && !lab.has_hung)) {
+                    self.agenda.lock().untried.retain(|(key, _)| !key.matches(&suspicion.key));
+                }
+                let finding = verdict.ok().flatten();
                 let verb = if finding.is_some() { "confirmed" } else { "could not confirm" };
                 self.agenda.lock().settle(&suspicion.key, finding.clone());
                 finding.into_iter().for_each(|finding| self.keep_filmed(lab.stage, finding));
@@ -120,16 +136,13 @@ impl Oracles {
     /// Runs a case from a fresh start, and gives the finding of this kind and cause if it still shows.
     pub fn replay(&self, stage: &mut Stage, kind: Kind, cause: &str, case: &Case) -> Result<Option<Finding>> {
         stage.set_trusted(true);
-        let mut has_hung = false;
-        let mut tally = |observation: &Observation| {
-            has_hung |= observation.effect == Effect::TimedOut;
-            true
-        };
+        let mut tally = |_: &Observation| true;
+        let mut lab = Lab::new(&self.judge, stage, &mut tally);
         let key = Key { kind, cause: cause.to_owned() };
-        match confirm::rerun(&mut Lab::new(&self.judge, stage, &mut tally), &key, case) {
+        match confirm::rerun(&mut lab, &key, case) {
             Err(Halt::Broken(error)) => Err(error),
             Ok(Some(finding)) => Ok(Some(finding)),
-            _ if has_hung => bail!("the page hung or crashed before the scenario was over, so it proves nothing"),
+            _ if lab.has_hung => bail!("the page hung or crashed before the scenario was over, so it proves nothing"),
             Err(Halt::Void) => bail!("the page's requests took too long in each try, so the replay proves nothing"),
             _ => Ok(None),
         }
@@ -169,6 +182,7 @@ impl Oracles {
                 entry: subject.trail.entry.clone(),
                 steps: subject.steps.clone(),
                 probe,
+                is_saved: false,
             });
         }
         Ok(())

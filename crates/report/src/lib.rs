@@ -38,6 +38,7 @@ pub use finding_files::{Replay, SavedFinding, read_finding};
 pub use folder::{Folder, Written};
 pub use location::Repository;
 pub use merge::merge;
+pub use stored::app_of;
 pub use timeline::{Sample, Timeline};
 
 use crate::account::{Account, Silencing};

@@ -3,7 +3,7 @@
 mod coverage;
 mod inputs;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,9 +22,15 @@ pub fn merge(folders: &[PathBuf], out: &Folder) -> Result<(Report, Vec<String>)>
     let mut inputs = inputs::read(folders, out, &mut warnings)?;
     let (coverage, missed_branches) = coverage::join(&inputs)?;
 
-    let mut files = Files::new();
+    let (mut files, mut known) = (Files::new(), HashSet::new());
     for input in &inputs {
-        files.extend(corpus::read_corpus(&input.folder)?.iter().map(corpus::file));
+        for name in corpus::names(&input.folder)? {
+            match corpus::read_scenario(&input.folder.join(name)) {
+                // Each shard has saved the scenarios of earlier runs again, under its own seed.
+                Ok(scenario) => files.extend(known.insert(scenario.actions.clone()).then(|| corpus::file(&scenario))),
+                Err(error) => warnings.push(format!("{error:#}")),
+            }
+        }
     }
     let project = inputs.iter().find_map(Input::project);
     let mut findings = Vec::new();

@@ -40,6 +40,11 @@ pub fn read(out: &Path) -> Result<(Document, String)> {
     Ok((document, digest(text.as_bytes())))
 }
 
+/// The name of the app whose outputs the folder holds.
+pub fn app_of(out: &Path) -> Option<String> {
+    read(out).ok().map(|(document, _)| document.app).filter(|app| !app.is_empty())
+}
+
 /// A report of the first release has no hits, so they come from the `lcov.info` beside it.
 pub fn complete(document: &mut Document, out: &Path) -> Result<()> {
     if !is_of_first_release(document) {

@@ -195,7 +195,7 @@ impl Strategy {
     }
 }
 
-fn examples(examples: &[(&str, &str)]) -> String {
+pub fn examples(examples: &[(&str, &str)]) -> String {
     let width = examples.iter().map(|(command, _)| command.len()).max().unwrap_or_default();
     let heading = anstyle::Style::new().bold().underline();
     let lines = examples.iter().map(|(command, purpose)| format!("  sungari {command:<width$}  # {purpose}\n"));

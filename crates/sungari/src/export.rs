@@ -8,21 +8,22 @@ use clap::{Args, ValueEnum};
 use sungari_export::{Context, Export, Recording, Subject, foundry, playwright};
 use sungari_model::{Coverage, Scenario};
 use sungari_project::{Config, Project};
+use sungari_report::text::{counted, inert};
 use sungari_report::{BranchCounter, Replay};
 use sungari_stage::Stage;
 
+use crate::arguments::examples;
 use crate::limit::Limit;
 use crate::terminal::{print, say};
 use crate::{codes, progress, settings};
 
-const EXAMPLES: &str = "Examples:
-  sungari export sungari-out/findings/ID.json --to playwright   A test that fails until the bug is fixed
-  sungari export sungari-out/findings/ID.json --to foundry      The same for a bug in a contract
-  sungari export sungari-out --to playwright --out e2e          A small suite with the coverage of the corpus";
-
 /// Turn a finding or a corpus into tests that run without Sungari
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = examples(&[
+    ("export sungari-out/findings/ID.json --to playwright", "A test that fails until the bug is fixed"),
+    ("export sungari-out/findings/ID.json --to foundry", "The same for a bug in a contract"),
+    ("export sungari-out --to playwright --out e2e", "A small suite with the coverage of the corpus"),
+]))]
 pub struct Options {
     /// A file of findings/ or corpus/, a corpus folder, or the output folder of a run
     file: PathBuf,
@@ -85,7 +86,7 @@ pub fn export(options: &Options, started: Instant) -> Result<()> {
             )
         })?;
         let recording = Recording::play(&mut stage, &finding.steps)?;
-        let summary = format!("The test fails until this is fixed: {}\n", finding.title.replace(char::is_control, " "));
+        let summary = format!("The test fails until this is fixed: {}\n", inert(&finding.title));
         (render(&context, &Subject::Finding(&finding, &recording))?, summary)
     } else {
         let play = |saved: &Replay| Recording::play(&mut stage, &saved.case.scenario.actions);
@@ -151,8 +152,7 @@ fn compare(Context { artifacts, node, .. }: &Context, corpus: &[Recording], test
         let actions: usize = recordings.iter().map(|recording| recording.actions().len()).sum();
         format!("  {name:<9} {covered} of {all} branches, in {actions} actions\n")
     };
-    let count = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
-    let (from, to) = (count(corpus.len(), "scenario"), count(tests.len(), "test"));
+    let (from, to) = (counted(corpus.len() as u64, "scenario"), counted(tests.len() as u64, "test"));
     format!("{from} became {to}.\n{}{}", line("Scenarios", corpus), line("Tests", tests))
 }
 

@@ -39,6 +39,11 @@ impl Limit {
         self.is_signalled() || self.time.is_some_and(|time| self.started.elapsed() >= time - margin(time))
     }
 
+    /// The middle of the time that is left.
+    pub fn half_time(&self) -> Option<Instant> {
+        self.time.map(|time| Instant::now() + time.saturating_sub(self.started.elapsed()) / 2)
+    }
+
     pub fn is_signalled(&self) -> bool {
         self.is_signalled.load(Ordering::Relaxed)
     }

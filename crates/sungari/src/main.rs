@@ -4,6 +4,7 @@ mod arguments;
 mod codes;
 mod contact;
 mod demo;
+mod earlier;
 mod export;
 mod limit;
 mod node;

@@ -10,6 +10,7 @@ use sungari_project::{Config, Project, Source};
 use sungari_report::{Report, Repository, Run};
 
 use crate::arguments::Options;
+use crate::earlier::{self, Earlier};
 use crate::limit::Limit;
 use crate::outputs::Destination;
 use crate::progress::{self, Herald, Progress};
@@ -48,7 +49,9 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
     let origin = project.node.chain().state();
 
     let oracles = Arc::new(settings::oracles(&config, &project, artifacts.clone()));
-    let campaign = settings::campaign(options, &config, &project, browser, &limit, &oracles);
+    let app = dir.map_or_else(|| demo::COPY.to_owned(), folder_name);
+    let earlier = if options.fresh { Earlier::default() } else { Earlier::read(&options.out, &app) };
+    let campaign = settings::campaign(options, &config, &project, browser, &limit, &oracles, earlier);
     let (seed, strategy) = (campaign.search.seed, options.strategy.name());
     say(&format!("Exploring {} with strategy {strategy}, seed {seed}, workers {}", project.url, campaign.workers));
     let mut progress = Progress::new(origin, &artifacts, started, !options.verbose);
@@ -69,7 +72,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
         _ => None,
     });
     let run = Run {
-        app: dir.map_or_else(|| demo::COPY.to_owned(), folder_name),
+        app,
         project: Some(dir.map_or_else(|| options.out.join(demo::COPY), Path::to_owned)),
         repository: Repository::around(&config.root, site_dir.as_deref()),
         out: options.out.clone(),
@@ -92,6 +95,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
         copy: project.copy.clone(),
     };
     let mut report = Report::new(run, &artifacts);
+    earlier::keep_untried(&oracles.untried(), &options.out, &mut report);
     if dir.is_none() {
         demo::keep(&mut report);
     }

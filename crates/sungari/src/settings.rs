@@ -1,7 +1,5 @@
 //! Turns the flags and the project into the settings of the other crates.
 
-mod earlier;
-
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,8 +13,8 @@ use sungari_oracles::{Oracles, PageInvariant};
 use sungari_project::{Config, FirstStep, Project, Search};
 use sungari_stage::BackEnd;
 
-use self::earlier::Earlier;
 use crate::arguments::{Options, Strategy};
+use crate::earlier::Earlier;
 use crate::limit::Limit;
 use crate::terminal::say;
 
@@ -27,11 +25,11 @@ pub fn campaign(
     browser: PathBuf,
     limit: &Limit,
     oracles: &Arc<Oracles>,
+    earlier: Earlier,
 ) -> Campaign {
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-    let earlier = if options.fresh { Earlier::default() } else { Earlier::read(&options.out) };
     oracles.set_shard(options.shard);
-    earlier.findings.into_iter().for_each(|(saved, case)| oracles.recall(saved.kind, saved.cause, case));
+    earlier.findings.into_iter().for_each(|(saved, case)| oracles.remember(saved.kind, saved.cause, case));
     let search = explore::Settings {
         strategy: match options.strategy {
             Strategy::Guided => explore::Strategy::Guided,
@@ -46,6 +44,7 @@ pub fn campaign(
         hints: hints(&config.search),
         shard: options.shard,
         corpus: earlier.corpus,
+        half_time: limit.half_time(),
         should_stop: limit.should_stop(),
         log: options.verbose.then(log),
     };

@@ -43,6 +43,7 @@ fn run(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Outcome> {
         max_actions: None,
         shard: None,
         corpus: Vec::new(),
+        half_time: None,
         critic: None,
         uses_whole_budget: true,
         hints: Hints::default(),

@@ -9,31 +9,50 @@ use sungari_model::{Action, ControlKind, Page, Scenario, Target};
 /// How alike two names must be, from 0 to 1, if nothing else says that they are one control's.
 const LEAST_LIKENESS: f64 = 0.5;
 
+#[derive(Default)]
 pub struct Mender {
     /// The roles and names that the scenarios use. A control with one of them is no other's successor.
     known: BTreeSet<(String, String)>,
+    /// The controls that have been seen as they were, so that their absence is a matter of the page's state.
+    unchanged: BTreeSet<Target>,
     successors: BTreeMap<Target, Target>,
+    date_fields: BTreeSet<Target>,
 }
 
 impl Mender {
     pub fn new(scenarios: &[Scenario]) -> Self {
         let targets = scenarios.iter().flat_map(|scenario| &scenario.actions).filter_map(Action::target);
-        Self { known: targets.map(role_and_name).collect(), successors: BTreeMap::new() }
+        Self { known: targets.map(role_and_name).collect(), ..Self::default() }
     }
 
-    /// `lag` is by how many seconds this run's chain starts later than the scenario's.
+    /// Fits an action to the page before it, and remembers how. `lag` is in seconds.
     pub fn mend(&mut self, action: &Action, page: &Page, lag: i64) -> Action {
-        let mut action = action.clone();
-        if let Some(target) = action.target_mut().filter(|target| page.control(target).is_none())
-            && let Some(successor) = self.successor(target, page)
-        {
-            self.successors.insert(target.clone(), successor.clone());
-            *target = successor;
+        let Some(target) = action.target() else { return action.clone() };
+        if page.control(target).is_some() {
+            self.unchanged.insert(target.clone());
+            self.successors.remove(target);
+        } else if let Some(successor) = self.successor(target, page).filter(|_| !self.unchanged.contains(target)) {
+            self.successors.insert(target.clone(), successor);
         }
+        let control = page.control(self.successors.get(target).unwrap_or(target));
+        if control.is_some_and(|control| matches!(control.kind, ControlKind::Date | ControlKind::DateTime)) {
+            self.date_fields.insert(target.clone());
+        }
+        self.recast(action, lag)
+    }
+
+    /// Fits an action by what `mend` has learnt.
+    pub fn recast(&self, action: &Action, lag: i64) -> Action {
+        let mut action = action.clone();
         if let Action::Fill { target, text } = &mut action
-            && let Some(later) = page.control(target).and_then(|field| postpone(text, field.kind, lag))
+            && let Some(later) = postpone(text, lag).filter(|_| self.date_fields.contains(target))
         {
             *text = later;
+        }
+        if let Some(target) = action.target_mut()
+            && let Some(successor) = self.successors.get(target)
+        {
+            target.clone_from(successor);
         }
         action
     }
@@ -62,8 +81,8 @@ fn role_and_name(target: &Target) -> (String, String) {
 }
 
 /// A date that was in the future must stay there.
-fn postpone(text: &str, kind: ControlKind, lag: i64) -> Option<String> {
-    let moment = text.parse::<DateTime>().ok().filter(|_| matches!(kind, ControlKind::Date | ControlKind::DateTime))?;
+fn postpone(text: &str, lag: i64) -> Option<String> {
+    let moment = text.parse::<DateTime>().ok()?;
     moment.checked_add(SignedDuration::from_secs(lag)).ok()?.to_string().get(..text.len()).map(str::to_owned)
 }
 
@@ -96,8 +115,17 @@ mod tests {
 
     #[test]
     fn dates_move_with_the_chain() {
-        assert_eq!(postpone("2027-01-31", ControlKind::Date, 86_400).unwrap(), "2027-02-01");
-        assert_eq!(postpone("2027-01-31T10:30", ControlKind::DateTime, 86_400).unwrap(), "2027-02-01T10:30");
-        assert_eq!(postpone("2027-01-31", ControlKind::Text, 86_400), None);
+        let field = target("Deadline", "");
+        let fill = |text: &str| Action::Fill { target: field.clone(), text: text.into() };
+        for (kind, text, later) in [
+            (ControlKind::Date, "2027-01-31", "2027-02-01"),
+            (ControlKind::DateTime, "2027-01-31T10:30", "2027-02-01T10:30"),
+            (ControlKind::Text, "2027-01-31", "2027-01-31"),
+        ] {
+            assert_eq!(
+                Mender::new(&[]).mend(&fill(text), &page(kind, std::slice::from_ref(&field)), 86_400),
+                fill(later)
+            );
+        }
     }
 }

@@ -5,6 +5,7 @@ mod mend;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::time::Instant;
 
 use sungari_model::{Action, Episode, Observation, Purpose, Scenario};
 use sungari_stage::Checkpoint;
@@ -28,7 +29,6 @@ struct Track {
 
 impl Explorer<'_> {
     pub fn recall(&mut self) -> Flow {
-        while self.search.settings.critic.as_ref().is_some_and(|critic| critic.has_leftovers()) && self.hand_over(1)? {}
         let scenarios = self.search.ledger.lock().unplayed.clone();
         let mut forks = Forks::new();
         for Scenario { actions, .. } in &scenarios {
@@ -36,16 +36,29 @@ impl Explorer<'_> {
             forks.extend(reloads.map(|(_, beginning)| (beginning, None)));
         }
         let mut mender = Mender::new(&scenarios);
-        for scenario in scenarios.iter().rev() {
-            self.play_again(scenario, &mut forks, &mut mender)?;
-            self.search.ledger.lock().unplayed.pop();
+        for (number, scenario) in scenarios.iter().enumerate().rev() {
+            if self.may_recall() && self.play_again(scenario, &mut forks, &mut mender)? {
+                self.search.ledger.lock().unplayed.remove(number);
+            }
         }
         if !scenarios.is_empty() {
             let edges = self.search.ledger.lock().coverage.edges.keys().copied().collect();
             self.search.proofs.lock().recalled = edges;
-            self.log(|| format!("played {} scenarios of earlier runs", scenarios.len()));
+            let played = scenarios.len() - self.search.ledger.lock().unplayed.len();
+            self.log(|| format!("played {played} of {} scenarios of earlier runs", scenarios.len()));
         }
-        Ok(())
+        // The findings come second, since the scenarios have shown what became of their controls.
+        let today = self.stage.scenario().genesis_time;
+        let mend = |action: &Action, day: u64| mender.recast(action, lag(day, today));
+        let findings = self.search.settings.critic.as_ref().map_or(0, |critic| critic.recall(&mend));
+        (0..findings).try_for_each(|_| self.hand_over(1).map(drop))
+    }
+
+    /// The search keeps at least half of the run.
+    fn may_recall(&self) -> bool {
+        let settings = &self.search.settings;
+        settings.half_time.is_none_or(|half| Instant::now() < half)
+            && settings.max_actions.is_none_or(|most| self.search.ledger.lock().stats.actions < most / 2)
     }
 
     /// Lets all planners start from the recalled states. The first waypoint must be there.
@@ -57,7 +70,8 @@ impl Explorer<'_> {
         }));
     }
 
-    fn play_again(&mut self, scenario: &Scenario, forks: &mut Forks, mender: &mut Mender) -> Flow {
+    /// Returns whether it got to the end.
+    fn play_again(&mut self, scenario: &Scenario, forks: &mut Forks, mender: &mut Mender) -> Flow<bool> {
         let (actions, beginnings) = (&scenario.actions, beginnings(&scenario.actions));
         let mut reloads = (0..actions.len()).rev().filter(|&position| actions[position] == Action::Reload);
         let fork = reloads.find_map(|position| Some((position, forks.get(&beginnings[position])?.clone()?)));
@@ -67,12 +81,12 @@ impl Explorer<'_> {
             None => (0, None, self.stage.restart()),
         };
         // A page of an earlier version may be gone. If the app itself is, the search will say so.
-        let Ok(loaded) = loaded else { return self.check_budget() };
+        let Ok(loaded) = loaded else { return self.check_budget().map(|()| false) };
         self.witness(&loaded, None);
         let mut track = Track { parent, ..Track::default() };
         track.follow(&Action::Reload, &loaded);
 
-        let lag = self.stage.scenario().genesis_time as i64 - scenario.genesis_time as i64;
+        let lag = lag(scenario.genesis_time, self.stage.scenario().genesis_time);
         for (action, beginning) in actions.iter().zip(&beginnings).skip(start) {
             if let Some(fork @ None) = forks.get_mut(beginning) {
                 *fork = self.stage.checkpoint().map(|checkpoint| (checkpoint, track.parent));
@@ -80,6 +94,10 @@ impl Explorer<'_> {
             let action = mender.mend(action, self.stage.page(), lag);
             if action.is_preparation() {
                 self.stage.perform(&action);
+                continue;
+            }
+            let control = action.target().and_then(|target| self.stage.page().control(target));
+            if control.is_some_and(|control| !control.kind.is_field() && self.avoids(control)) {
                 continue;
             }
             self.spend(|| action.to_string())?;
@@ -90,19 +108,21 @@ impl Explorer<'_> {
             self.check_budget()?;
             let is_notable = self.witness(&observation, Some(&episode));
             track.follow(&action, &observation);
-            let mut executions = observation.executions.iter();
-            if executions.any(|it| it.purpose == Purpose::Transaction && it.trace.succeeded())
+            let mut mined = observation.executions.iter().filter(|it| it.purpose == Purpose::Transaction);
+            let functions = mined.clone().map(|execution| self.search.catalog.function(&execution.trace));
+            self.search.ledger.lock().recalled_functions.extend(functions);
+            if mined.any(|execution| execution.trace.succeeded())
                 && let Some(checkpoint) = self.stage.checkpoint()
             {
                 let (state, time, parent) = (self.stage.state(), self.stage.time(), track.parent);
                 track.parent = Some(self.recalled.len());
                 self.recalled.push(Waypoint { parent, made_by: None, episode, state, time, checkpoint, is_notable });
             }
-            if !self.stage.is_alive() {
-                break;
+            if !self.stage.is_alive() || !self.may_recall() {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -119,6 +139,11 @@ impl Track {
             self.way.push(action.clone());
         }
     }
+}
+
+/// By how many seconds this run's chain starts later than an earlier one's.
+fn lag(earlier: u64, own: u64) -> i64 {
+    own.wrapping_sub(earlier).cast_signed()
 }
 
 /// For each action, a hash of all that come before it.

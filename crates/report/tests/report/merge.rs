@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 use sungari_artifacts::Artifacts;
-use sungari_model::{Finding, Kind, Miss, Relation, Scenario, Transform};
+use sungari_model::{Action, Finding, Kind, Miss, Relation, Scenario, Transform};
 use sungari_report::{Folder, Report, Run, read_corpus, read_finding};
 use tempfile::TempDir;
 
@@ -70,17 +70,17 @@ fn the_best_reason_relation_and_finding_are_kept() {
     let long = finding("aa", Kind::PageError);
     let short =
         Finding { steps: long.steps[..1].to_vec(), title: "Short".into(), screenshots: Vec::new(), ..long.clone() };
-    let scenario = |seed| Scenario { seed, ..long.case.scenario.clone() };
+    let scenario = |seed, blocks| Scenario { seed, genesis_time: 0, actions: vec![Action::Mine { blocks }] };
     let one = Run {
         misses,
         relations: vec![vague],
         findings: vec![long.clone()],
-        corpus: vec![scenario(1), scenario(2)],
+        corpus: vec![scenario(1, 1), scenario(1, 2)],
         ..session.run()
     };
     let two = Run {
         findings: vec![short, finding("bb", Kind::StaleUi)],
-        corpus: vec![scenario(2), scenario(3)],
+        corpus: vec![scenario(2, 2), scenario(2, 3)],
         ..Run::default()
     };
     let (one, two, out) = (written(one, &artifacts), written(two, &artifacts), TempDir::new().unwrap());

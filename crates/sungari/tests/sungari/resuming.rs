@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::support::{GUARD, Run, Sandbox};
+use crate::support::{GUARD, Run, Sandbox, files_in, names_in};
 
 /// The way to the deposit leads past many controls that do nothing.
 fn maze(open: &str, deposit: &str) -> String {
-    let decoys: String = ('a'..='z').map(|letter| format!("<button>Decoy {letter}</button>")).collect();
+    let decoys: String = ('a'..='h').map(|letter| format!("<button>Decoy {letter}</button>")).collect();
     format!(
         r#"{decoys}<nav><button onclick="vault.hidden = false">{open}</button></nav>
         <div id="vault" hidden><button onclick="deposit(1)">{deposit}</button><button onclick="deposit(0)">Nothing</button>
@@ -22,33 +22,43 @@ fn ids(run: &Run) -> BTreeSet<String> {
 #[test]
 fn known_ground_comes_back_at_once_also_after_a_change() {
     let sandbox = Sandbox::ledger(&maze("Open", "Deposit"));
-    let first = sandbox.run("run --max-actions 330").finished();
+    let first = sandbox.run("run --max-actions 200").finished();
     assert_eq!(first.sides(GUARD), [true, true]);
     let (found, corpus) = (ids(&first), first.corpus());
     assert!(first.findings().iter().any(|finding| finding["kind"] == "page-error"), "{}", first.stdout);
 
-    // Too short to play anything, which must cost no scenario.
-    let (kept, short) = (sandbox.path("kept"), sandbox.path("short"));
-    for copy in [&kept, &short] {
-        fs::create_dir_all(copy.join("corpus")).unwrap();
-        corpus.iter().for_each(|(name, text)| fs::write(copy.join("corpus").join(name), text).unwrap());
-    }
-    sandbox.run(&format!("run --max-actions 2 --out {}", short.display()));
-    assert!(corpus.keys().all(|name| short.join("corpus").join(name).exists()));
+    let copy = |name: &str| {
+        for (path, content) in files_in(&first.out) {
+            let target = sandbox.path(name).join(path.strip_prefix(&first.out).unwrap());
+            fs::create_dir_all(target.parent().unwrap()).unwrap();
+            fs::write(target, content).unwrap();
+        }
+        sandbox.path(name)
+    };
+    let (kept, short) = (copy("kept"), copy("short"));
 
     let again = sandbox.run("run --max-actions 200 --seed 2 --verbose").finished();
-    let recalled = again.stderr.split_once("scenarios of earlier runs").unwrap().0;
-    assert!(recalled.contains("confirmed a page-error"), "{recalled}");
+    let before_search = |run: &Run| run.stderr.split_once("start afresh").unwrap().0.to_owned();
+    assert!(before_search(&again).contains("confirmed a page-error"), "{}", again.stderr);
     assert!(ids(&again).is_superset(&found));
     assert_eq!(again.sides(GUARD), [true, true]);
 
     sandbox.page("index.html", &maze("Open the vault", "Pay in"));
     fs::write(kept.join("corpus/broken.json"), "{").unwrap();
     let changed = sandbox.run(&format!("run --max-actions 200 --verbose --out {}", kept.display())).finished();
-    let recalled = changed.stderr.split_once("scenarios of earlier runs").unwrap().0;
+    let recalled = before_search(&changed);
+    assert!(recalled.contains("confirmed a page-error"), "{recalled}");
     assert!(recalled.contains("Transaction Ledger.deposit succeeds"), "{recalled}");
     assert!(recalled.contains("warning: ") && recalled.contains("broken.json"), "{recalled}");
     assert!(kept.join("corpus/broken.json").exists());
+
+    // A run that is too short to play them all loses no scenario and no finding.
+    sandbox.page("index.html", &format!("{}<script>deposit(1)</script>", maze("Open", "Deposit")));
+    let findings = || names_in(&short.join("findings")).into_iter().filter(|name| name.ends_with(".json")).count();
+    let count = findings();
+    let cut = sandbox.run(&format!("run --max-actions 2 --out {}", short.display())).finished();
+    assert!(corpus.keys().all(|name| short.join("corpus").join(name).exists()));
+    assert!(findings() == count && cut.stderr.contains("did not get to try"), "{}", cut.stderr);
 }
 
 #[test]
