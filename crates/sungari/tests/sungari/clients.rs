@@ -29,7 +29,7 @@ fn vue_sends_from_a_burner_wallet() {
 
 #[test]
 fn svelte_sends_a_batch() {
-    assert_deposits("svelte-batch", 12);
+    assert_deposits("svelte-batch", 15);
 }
 
 #[test]
