@@ -115,11 +115,16 @@ impl Planner {
             proofs.blamed.entry(recipe).or_default().push(plan.subject.clone());
         }
         *proofs.failures.entry(plan.subject.clone()).or_default() += 1;
-        self.memory.candidates.retain(|candidate| subject(candidate) != plan.subject);
+        // A lead stands for all of its function's edges, and the plan's own may be one that other functions cover.
+        let dropped = self.memory.candidates.extract_if(.., |candidate| subject(candidate) == plan.subject);
+        let targets: HashSet<_> = dropped.map(|candidate| candidate.target).chain([plan.target]).collect();
         self.memory.faults.remove(&plan.target);
-        let Target::Edge(edge) = plan.target else { return };
-        for site in self.memory.sites.iter_mut().filter(|site| site.at == edge.at) {
-            site.rank[usize::from(edge.taken)] = UNRANKED;
+        for site in &mut self.memory.sites {
+            for taken in [false, true] {
+                if targets.contains(&Target::Edge(Edge { at: site.at, taken })) {
+                    site.rank[usize::from(taken)] = UNRANKED;
+                }
+            }
         }
     }
 
