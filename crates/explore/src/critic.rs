@@ -45,7 +45,11 @@ impl Search {
 impl Explorer<'_> {
     /// The form in hand as far as `action`, which it would be odd to do from a loaded page on its own.
     pub fn episode(&self, action: &Action) -> Episode {
-        let mut actions = self.in_hand.as_ref().map(|form| form.actions()).unwrap_or_default();
+        let mut actions = self
+            .in_hand
+            .as_ref()
+            .map(|form| [self.deployment_before(form), form.actions()].concat())
+            .unwrap_or_default();
         let is_same = |known: &Action| {
             known.target().zip(action.target()).is_some_and(|(known, target)| known.is_sibling_of(target))
         };

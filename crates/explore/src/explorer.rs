@@ -38,6 +38,8 @@ pub struct Explorer<'a> {
     anchor: Option<(Checkpoint, usize)>,
     /// The text last given to each field, since the page was loaded or a transaction was mined.
     pub given: BTreeMap<String, String>,
+    /// The contract that each control has last deployed, since the page was loaded.
+    pub deployed: BTreeMap<Target, Address>,
     /// The controls that were seen and not tried.
     pub leads: Vec<Lead>,
     /// Those that it has come back for once in vain.
@@ -105,6 +107,7 @@ impl<'a> Explorer<'a> {
             here: 0,
             anchor: None,
             given: BTreeMap::new(),
+            deployed: BTreeMap::new(),
             leads: Vec::new(),
             missed_leads: BTreeSet::new(),
             in_hand: None,
@@ -280,6 +283,7 @@ impl<'a> Explorer<'a> {
 
     fn forget_page(&mut self) {
         self.given.clear();
+        self.deployed.clear();
         self.is_signature_fresh = false;
         (self.is_fresh, self.was_rejected, self.is_displaced) = (true, false, false);
     }

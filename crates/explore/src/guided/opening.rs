@@ -11,6 +11,9 @@ use super::Guide;
 use crate::explorer::{Explorer, Flow, accept};
 use crate::page::{AWAIT_POLL, Effort, Spot, Step, from_path};
 
+/// Each costs a sweep as every account. The other signatures wait for a hunt, or for wandering.
+const MOST_EARLY_RELAYS: usize = 3;
+
 impl Explorer<'_> {
     pub(super) fn play_opening(&mut self, guide: &mut Guide) -> Flow {
         while self.play_discoveries(guide)? {
@@ -39,7 +42,7 @@ impl Explorer<'_> {
             self.survey()?;
         }
         let has_played = guide.played.len() > count;
-        if guide.relayed < self.search.atlas.lock().signings.len() {
+        if guide.relayed < self.search.atlas.lock().signings.len().min(MOST_EARLY_RELAYS) {
             guide.relayed += 1;
             self.relay_signature(guide, guide.relayed - 1)?;
         }

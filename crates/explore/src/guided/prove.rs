@@ -1,6 +1,7 @@
 //! Plays a plan in the browser. The wallet lets a transaction through only if the rest of the plan still works after
 //! it, so a wrong row or an unlucky quote costs a click and not a reload.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sungari_chain::State;
@@ -30,6 +31,11 @@ impl Explorer<'_> {
             self.go_to(plan.root)?;
         }
         let mut moves = plan.moves.clone();
+        for old in BTreeSet::from_iter(plan.moves.iter().filter_map(|planned| planned.to)) {
+            if let Some(new) = self.replace_forgotten(old)? {
+                moves.iter_mut().filter(|planned| planned.to == Some(old)).for_each(|planned| planned.to = Some(new));
+            }
+        }
         let mut may_retry = true;
         while !self.is_covered_by_browser(plan) && !moves.is_empty() {
             let Some(adapted) = self.adapt(guide, &moves, plan) else { return Ok(false) };

@@ -7,7 +7,7 @@ use sungari_model::{Control, ControlKind, Page, Target};
 use url::Url;
 
 use super::spot::{family, from_path, open_tabs, scene};
-use super::{Field, Menu, Picking, Spot, Step, Stepper, closeness, is_way_out, route};
+use super::{Field, Form, Menu, Picking, Spot, Step, Stepper, closeness, is_way_out, route};
 
 /// How many levels above a control its fields may branch off.
 const REACH: usize = 4;
@@ -24,6 +24,9 @@ pub struct Atlas {
     revealers: BTreeMap<Target, Vec<Target>>,
     /// The control whose click has enabled a family of buttons, and has changed nothing else.
     pub enablers: BTreeMap<Target, Arc<Spot>>,
+    /// The form whose deployment has made a family of controls usable, and whether the page needs it after each load.
+    pub deployers: BTreeMap<Target, Form>,
+    pub forgets_contracts: bool,
     pub menus: Vec<Arc<Field>>,
     /// The clicks that connect the wallet, and whether the page needs them again after each load.
     pub entry: Vec<Arc<Spot>>,

@@ -37,7 +37,7 @@ pub enum Submission {
 }
 
 /// How far a pass through the steps got.
-enum Reach {
+pub(super) enum Reach {
     Arrived(Option<Box<Control>>),
     /// The page shows another view than the next control's.
     Lost,
@@ -66,12 +66,18 @@ impl Explorer<'_> {
             Reach::Disabled => return Ok(Submission::Disabled),
             _ => return Ok(Submission::Unreachable),
         };
-        let (before, form) = (self.page(), self.in_hand.clone().unwrap_or_else(|| form.clone()));
+        let form = self.in_hand.clone().unwrap_or_else(|| form.clone());
+        self.trigger(&form, *control, screen)
+    }
+
+    pub(super) fn trigger(&mut self, form: &Form, control: Control, screen: &mut Screen) -> Flow<Submission> {
+        let before = self.page();
         for answer in form.answers() {
             self.act(answer)?;
         }
         let observation = self.act_screened(form.trigger_action(control.target), screen)?;
-        let recipes = self.absorb(&form, &observation);
+        self.note_deployment(form, &before, &observation);
+        let recipes = self.absorb(form, &observation);
         Ok(Submission::Clicked { before, observation, recipes })
     }
 
@@ -108,7 +114,7 @@ impl Explorer<'_> {
     /// Plays the form in hand, and notes in it the rows that were taken.
     fn travel(&mut self, effort: Effort) -> Flow<Reach> {
         let Some(mut form) = self.in_hand.clone() else { return Ok(Reach::Lost) };
-        let mut reach = self.follow(&mut form, effort)?;
+        let mut reach = self.follow_or_deploy(&mut form, effort)?;
         let wants_reload = match reach {
             Reach::Arrived(_) => false,
             Reach::Lost | Reach::Cluttered => true,
@@ -116,13 +122,23 @@ impl Explorer<'_> {
         };
         if wants_reload && !(self.is_fresh && self.search.atlas.lock().is_home(self.stage.page())) {
             self.open("")?;
-            reach = self.follow(&mut form, effort)?;
+            reach = self.follow_or_deploy(&mut form, effort)?;
         }
         self.in_hand = Some(form);
         Ok(reach)
     }
 
-    fn follow(&mut self, form: &mut Form, effort: Effort) -> Flow<Reach> {
+    fn follow_or_deploy(&mut self, form: &mut Form, effort: Effort) -> Flow<Reach> {
+        let reach = self.follow(form, effort)?;
+        if matches!(reach, Reach::Arrived(_) | Reach::Cluttered) || !self.deploy_for(form)? {
+            return Ok(reach);
+        }
+        let reach = self.follow(form, effort)?;
+        self.search.atlas.lock().forgets_contracts |= matches!(reach, Reach::Arrived(_));
+        Ok(reach)
+    }
+
+    pub(super) fn follow(&mut self, form: &mut Form, effort: Effort) -> Flow<Reach> {
         for (field, text) in form.clone().fields().filter(|(field, _)| matches!(***field, Field::Query { .. })) {
             self.set(field, text)?;
         }

@@ -1,6 +1,7 @@
 //! The page as a place: its fields and forms, a map of its views, and how to get about in it.
 
 mod atlas;
+mod deployments;
 mod drive;
 mod entry;
 mod field;

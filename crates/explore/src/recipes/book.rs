@@ -109,10 +109,13 @@ impl Book {
                 let is_same_trigger = own.control.target.is_sibling_of(&other.control.target)
                     || (own.control.target.role == "generic" && own.control.path.len() == other.control.path.len())
                     || own.control.path == other.control.path && crate::page::values::is_ours(&own.control.target.name);
+                // A contract with no source goes by its address, which is another for each of a family.
+                let is_same_function = *recipe.function == *function
+                    || (function.inputs.is_none() && recipe.function.name == function.name);
                 is_same_contract
                     && (own.open_tabs == other.open_tabs || recipe.keeps_constants(sample))
                     && is_same_trigger
-                    && *recipe.function == *function
+                    && is_same_function
                     && recipe.layout == *layout
                     && recipe.exact_fields().iter().all(|key| sample.texts.contains_key(key))
             })

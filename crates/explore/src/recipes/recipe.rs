@@ -38,7 +38,7 @@ pub struct Recipe {
     pub mined: usize,
     /// How often a plan hoped in vain that the page would supply another value than it always had.
     pub disappointments: usize,
-    /// Set if the control only tries the call, and another one sends it.
+    /// Set if the control only tries the call and another one sends it, or if a probe has sent it astray.
     pub is_void: bool,
     /// The keys of the fields that the sources' positions refer to.
     pub(super) inferred_from: Vec<String>,
@@ -86,6 +86,10 @@ impl Recipe {
             default: text.to_owned(),
         };
         self.form.fields().map(slot).collect()
+    }
+
+    pub fn runs_code(&self) -> bool {
+        self.trace.frames.iter().any(|frame| frame.code.is_some())
     }
 
     /// Whether each leaf that follows from typed fields is as the sources say.

@@ -54,6 +54,7 @@ impl Explorer<'_> {
 
     fn tries_for(&self, form: &Form, families: &[String], submission: &Submission, complaint: &[String]) -> usize {
         let tries = match submission {
+            Submission::Disabled if families.is_empty() => return 0,
             Submission::Clicked { .. } if !complaint.is_empty() => TRIES_WITH_COMPLAINT,
             Submission::Clicked { .. } if form.trigger.control.target.role == "button" => TRIES_IN_SILENCE,
             Submission::Disabled => TRIES_WHILE_DISABLED + 2 * families.len(),
@@ -83,9 +84,12 @@ impl Explorer<'_> {
         said.chain(alerts).take(4).chain(flagged).cloned().collect()
     }
 
-    /// The fields of earlier steps have passed already.
+    /// The fields of earlier steps have passed already, and one that is switched off has no say.
     fn open_fields(&self, form: &Form) -> Vec<(Arc<Field>, String)> {
-        let open = form.fields().filter(|(field, _)| field.is_shown(self.stage.page()));
+        let page = self.stage.page();
+        let is_off =
+            |field: &Field| matches!(field, Field::Input(spot) if spot.find(page).is_some_and(|own| !own.enabled));
+        let open = form.fields().filter(|(field, _)| field.is_shown(page) && !is_off(field));
         open.map(|(field, text)| (field.clone(), text.to_owned())).collect()
     }
 

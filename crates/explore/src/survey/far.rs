@@ -11,6 +11,8 @@ use crate::recipes::Source;
 
 /// Of each of the three sorts.
 const MOST_FIELDS: usize = 4;
+/// Each probe of a parameter costs two loads, so one that has fed none of this many calls is left alone.
+const MOST_IDLE_PROBES: usize = 4;
 
 /// The steps that set a field to what it holds, and where in a form they go.
 struct Setting {
@@ -78,7 +80,9 @@ impl Explorer<'_> {
         others.retain(|other| other != held && !other.is_empty());
 
         let narrow = self.search.book.lock()[recipe].form.clone();
-        if narrow.fields().any(|(own, _)| own.family() == field.family()) {
+        // Each parameter is set by a load of its own, which drops any other.
+        let is_query = |field: &Field| matches!(field, Field::Query { .. });
+        if narrow.fields().any(|(own, _)| own.family() == field.family() || (is_query(own) && is_query(field))) {
             return Ok(Vec::new());
         }
         let mut wider = narrow.clone();
@@ -90,9 +94,13 @@ impl Explorer<'_> {
         for other in others.iter().take(MOST_FIELDS) {
             variants.extend(self.rehearse(recipe, &wider.with(&key, other))?.recipes());
         }
+        let mut book = self.search.book.lock();
+        // The setting names the contract, and what it was given is none.
+        variants.iter().for_each(|&other| book[other].is_void |= !book[other].runs_code());
         variants
-            .retain(|&variant| variant != recipe && !is_approval(self.search.book.lock()[variant].function.selector));
-        let is_used = self.search.book.lock()[recipe].used_fields().contains(&key);
+            .retain(|&other| other != recipe && !book[other].is_void && !is_approval(book[other].function.selector));
+        let is_used = book[recipe].used_fields().contains(&key);
+        drop(book);
         if is_used {
             self.probe_typed_fields(recipe)?;
         }
@@ -190,6 +198,12 @@ impl Explorer<'_> {
             let field = Arc::new(Field::Query { name, url: url.clone() });
             Setting { steps: vec![Step::Set(field.clone(), String::new())], position: 0, field, held: String::new() }
         };
-        names.into_iter().take(MOST_FIELDS).map(setting).collect()
+        let book = self.search.book.lock();
+        let is_hopeful = |Setting { field, .. }: &Setting| {
+            let key = form.key(field);
+            book.iter().filter(|recipe| recipe.idle.contains(&key)).count() < MOST_IDLE_PROBES
+                || book.iter().any(|recipe| recipe.used_fields().contains(&key))
+        };
+        names.into_iter().map(setting).filter(is_hopeful).take(MOST_FIELDS).collect()
     }
 }

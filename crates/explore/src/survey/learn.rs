@@ -18,13 +18,14 @@ const DONE: u8 = u8::MAX;
 impl Explorer<'_> {
     /// Makes the probes that a recipe has not had, and learns the recipes that they turn up.
     pub fn learn(&mut self, first: usize) -> Flow {
-        // Where no code runs, no field decides a branch.
-        if self.search.book.lock()[first].trace.frames.iter().all(|frame| frame.code.is_none()) {
-            return Ok(());
-        }
         let mut recipes = vec![first];
         let mut next = 0;
         while let Some(&recipe) = recipes.get(next).filter(|_| next < MOST_VARIANTS) {
+            next += 1;
+            // Where no code runs, no field decides a branch.
+            if !self.search.book.lock()[recipe].runs_code() {
+                continue;
+            }
             self.probe_typed_fields(recipe)?;
             let mut variants = self.probe_options(recipe)?;
             self.drop_idle_fields(recipe)?;
@@ -34,7 +35,6 @@ impl Explorer<'_> {
                     recipes.push(variant);
                 }
             }
-            next += 1;
         }
         Ok(())
     }

@@ -34,7 +34,8 @@ pub struct Lead {
 }
 
 impl Explorer<'_> {
-    /// The first survey is one line of thought, so the other workers wait for it, and start where it began.
+    /// The first survey is one line of thought. Meanwhile the other workers confirm what it shows, and then they start
+    /// where it began.
     pub fn begin_or_join(&mut self) -> Flow {
         if self.worker == 0 {
             self.begin()?;
@@ -42,8 +43,9 @@ impl Explorer<'_> {
             return Ok(());
         }
         while !self.search.atlas.lock().is_surveyed {
-            self.check_budget()?;
-            thread::sleep(Duration::from_millis(5));
+            if !self.hand_over(1)? {
+                thread::sleep(Duration::from_millis(5));
+            }
         }
         self.go_to(0)
     }
