@@ -32,10 +32,13 @@ const wallet = (() => {
     const response = answer
       ? { result: answer() }
       : await bridge.ask("wallet", { jsonrpc: "2.0", id: 1, method, params: params ?? [] });
+    // EIP-2255 names the site, which only the page knows.
+    if (method === "wallet_getPermissions" || method === "wallet_requestPermissions")
+      for (const permission of response.result ?? []) permission.invoker = location.origin;
     return { ...response, jsonrpc: "2.0", id };
   }
 
-  /** @param {{ message: string }} error */
+  /** @param {{ code: number, message: string }} error */
   const toError = (error) => Object.assign(new Error(error.message), error);
 
   /** @param {Payload} payload */
@@ -43,6 +46,13 @@ const wallet = (() => {
     const response = await respond(payload);
     if (response.error) throw toError(response.error);
     return response;
+  }
+
+  /** @param {Payload} payload */
+  async function request(payload) {
+    if (typeof payload?.method !== "string" || typeof (payload.params ?? []) !== "object")
+      throw toError({ code: -32600, message: "Expected a method, and params in a list or an object." });
+    return (await respondOrThrow(payload)).result;
   }
 
   /**
@@ -109,9 +119,8 @@ const wallet = (() => {
       return state.networkVersion;
     },
     isConnected: () => true,
-    /** @param {Payload} payload */
-    request: async (payload) => (await respondOrThrow(payload)).result,
-    enable: async () => (await respondOrThrow({ method: "eth_requestAccounts" })).result,
+    request,
+    enable: () => request({ method: "eth_requestAccounts" }),
     send,
     sendAsync,
     on,
@@ -128,7 +137,11 @@ const wallet = (() => {
       return on(name, Object.assign(first, { listener }));
     },
     /** @param {string} [name] */
-    removeAllListeners: (name) => void (name ? listeners.delete(name) : listeners.clear()),
+    removeAllListeners(name) {
+      if (name) listeners.delete(name);
+      else listeners.clear();
+      return provider;
+    },
   };
 
   /** @param {WalletNews} news */

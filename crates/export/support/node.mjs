@@ -80,6 +80,11 @@ export class Node {
       case "eth_getTransactionCount":
         await this.#welcome(first);
         return second === "pending" ? hex(await this.#nextNonce(first)) : this.chain.ask(method, ...params);
+      case "eth_getLogs":
+        return this.#logs(first ?? {});
+      case "eth_feeHistory":
+        checkPercentiles(params[2] ?? []);
+        return this.chain.ask(method, ...params);
       default:
         if (UNKNOWN.test(method)) throw failure(-32601, `The method ${method} does not exist.`);
         return this.chain.ask(method, ...params);
@@ -136,6 +141,19 @@ export class Node {
     for (const part of (await trace)?.calls ?? [call])
       this.#note(part, await this.chain.outcome({ ...part, gas: undefined }));
     return this.chain.ask(method, call, ...(isEstimate ? ["pending"] : rest));
+  }
+
+  /** @param {{ fromBlock?: string, toBlock?: string, blockHash?: string }} filter */
+  async #logs(filter) {
+    const newest = await this.chain.blockNumber();
+    const [from, to] = [filter.fromBlock, filter.toBlock].map((tag) => {
+      if (tag === "earliest") return 0;
+      return Number.isNaN(Number(tag ?? "latest")) ? newest : Number(tag);
+    });
+    // A page may start from a height that only its real chain has.
+    if (from > newest && !filter.blockHash) return [];
+    if (from > to) throw failure(-32602, "invalid block range params");
+    return this.chain.ask("eth_getLogs", filter);
   }
 
   /**
@@ -218,6 +236,12 @@ export class Node {
     this.all.push(entry);
     return entry;
   }
+}
+
+/** @param {number[]} percentiles */
+function checkPercentiles(percentiles) {
+  if (!percentiles.every((percentile, index) => (percentiles[index - 1] ?? 0) <= percentile && percentile <= 100))
+    throw failure(-32602, "Expected percentiles from 0 to 100, in rising order.");
 }
 
 /** @param {Call} call */

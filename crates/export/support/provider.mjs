@@ -26,11 +26,23 @@ export function installProvider(state) {
   /** @type {(payload: Payload) => any} */
   const recall = ({ id, method }) => known[method] && { jsonrpc: "2.0", id, result: known[method]() };
   /** @type {(payload: Payload) => Promise<any>} */
-  const respond = async (payload) => recall(payload) ?? realm.track(realm.askWallet(JSON.stringify(payload)));
+  async function respond(payload) {
+    const response = recall(payload) ?? (await realm.track(realm.askWallet(JSON.stringify(payload))));
+    if (/^wallet_(get|request)Permissions$/.test(payload.method))
+      for (const permission of response.result ?? []) permission.invoker = location.origin;
+    return response;
+  }
   /** @type {(error: any) => Error | null} */
   const toError = (error) => (error ? Object.assign(new Error(error.message), error) : null);
   /** @type {(payload: Payload) => Promise<any>} */
   const respondOrThrow = (payload) => respond(payload).then((it) => (it.error ? Promise.reject(toError(it.error)) : it));
+
+  /** @param {Payload} payload */
+  async function request(payload) {
+    if (typeof payload?.method !== "string" || typeof (payload.params ?? []) !== "object")
+      throw toError({ code: -32600, message: "Expected a method, and params in a list or an object." });
+    return (await respondOrThrow(payload)).result;
+  }
 
   /** @type {(payload: Payload | Payload[], callback: Function) => void} */
   function sendAsync(payload, callback) {
@@ -65,10 +77,9 @@ export function installProvider(state) {
     isMetaMask: true,
     _metamask: { isUnlocked: async () => true },
     isConnected: () => true,
-    request: async (/** @type {Payload} */ payload) => (await respondOrThrow(payload)).result,
-    enable: () => provider.request({ method: "eth_requestAccounts" }),
+    enable: () => request({ method: "eth_requestAccounts" }),
     once: (/** @type {string} */ name, /** @type {Function} */ listener) => on(name, listener, true),
-    ...{ send, sendAsync, on, off, addListener: on, removeListener: off, removeAllListeners: off },
+    ...{ request, send, sendAsync, on, off, addListener: on, removeListener: off, removeAllListeners: off },
   };
   realm.ethereum = provider;
   // The page may later put a web3 of its own in this one's place.
@@ -90,7 +101,8 @@ export function installProvider(state) {
   // Connect dialogs offer only the wallets that they know.
   const icon = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
   const info = { uuid: "5f0c1d52-7b1e-4c8a-9d36-0a4e6b2f8c17", name: "MetaMask", rdns: "io.metamask", icon };
-  const announce = () => dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail: { info, provider } }));
+  const detail = Object.freeze({ info, provider });
+  const announce = () => dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail }));
   addEventListener("eip6963:requestProvider", announce);
   addEventListener("DOMContentLoaded", announce);
   addEventListener("load", () => emit("connect", { chainId: state.chainId }));

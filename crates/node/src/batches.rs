@@ -1,7 +1,7 @@
 //! The batches of EIP-5792. Each call is a transaction of its own, and a trial run makes them all or nothing.
 
 use alloy_consensus::Transaction;
-use alloy_primitives::{U64, U256, keccak256};
+use alloy_primitives::{U64, keccak256};
 use serde_json::{Value, json};
 use sungari_chain::{Block, Chain, MinedTransaction, State};
 use sungari_model::{Call, Circumstance, Fate, Purpose};
@@ -9,7 +9,7 @@ use sungari_model::{Call, Circumstance, Fate, Purpose};
 use crate::{
     error::{Error, Result},
     execution::Executor,
-    objects,
+    networks, objects,
     params::{Params, expect_object, field},
     pool::Entry,
     sending::call,
@@ -68,12 +68,8 @@ impl Executor<'_> {
         Ok(requests.into_iter().map(preview).collect())
     }
 
-    pub fn batch(&self, params: Params) -> Result<&Batch> {
-        params.raw(0).as_str().and_then(|id| self.wallet.batches.get(id)).ok_or(Error::UnknownBatch)
-    }
-
     pub fn calls_status(&self, params: Params) -> Result<Value> {
-        let batch = self.batch(params)?;
+        let batch = self.wallet.batch(params)?;
         let mined: Vec<_> = batch.entries.iter().filter_map(|entry| batch.find(self.chain, entry)).collect();
         let successes = mined.iter().filter(|(_, mined)| mined.receipt.is_success()).count();
         let is_waiting = |entry: &Entry| {
@@ -103,7 +99,7 @@ impl Executor<'_> {
         if batch["version"] != VERSION {
             return Err(Error::invalid(format!("version: expected {VERSION}")));
         }
-        if field::<U256>(batch, "chainId")? != U256::from(self.chain.settings().chain_id) {
+        if networks::chain_id(batch)? != self.chain.settings().chain_id {
             return Err(Error::BatchForOtherChain);
         }
         let calls = batch["calls"].as_array().filter(|calls| !calls.is_empty());
@@ -140,6 +136,10 @@ impl Executor<'_> {
 }
 
 impl Batch {
+    pub fn chain_id(&self) -> u64 {
+        self.entries[0].chain_id
+    }
+
     /// By nonce and call, since one that was sped up has another hash.
     fn find<'a>(&self, chain: &'a Chain, entry: &Entry) -> Option<(&'a Block, &'a MinedTransaction)> {
         let wanted = (entry.transaction.nonce(), call(&entry.transaction));

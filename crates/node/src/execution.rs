@@ -42,8 +42,6 @@ impl Executor<'_> {
             "eth_sendRawTransaction" => json!(self.send_raw(params)?),
             "eth_signTransaction" if self.route != Route::Wallet => json!(self.sign_only(params)?),
             "wallet_sendCalls" if self.route == Route::Wallet => self.send_calls(params)?,
-            "wallet_getCallsStatus" if self.route == Route::Wallet => self.calls_status(params)?,
-            "wallet_showCallsStatus" if self.route == Route::Wallet => self.batch(params).map(|_| Value::Null)?,
             _ => return Ok(None),
         }))
     }

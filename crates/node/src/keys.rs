@@ -38,7 +38,15 @@ const KEYS: [B256; ACCOUNTS.len()] = [
 pub fn sign(account: Address, hash: B256) -> Result<Signature> {
     static SIGNERS: [OnceLock<PrivateKeySigner>; ACCOUNTS.len()] = [const { OnceLock::new() }; ACCOUNTS.len()];
 
-    let index = ACCOUNTS.iter().position(|known| *known == account).ok_or(Error::UnknownAccount)?;
+    let index = position(account)?;
     let signer = SIGNERS[index].get_or_init(|| PrivateKeySigner::from_bytes(&KEYS[index]).expect("the keys are valid"));
     signer.sign_hash_sync(&hash).map_err(|error| Error::Other(error.to_string()))
+}
+
+pub fn secret(account: Address) -> Result<B256> {
+    Ok(KEYS[position(account)?])
+}
+
+fn position(account: Address) -> Result<usize> {
+    ACCOUNTS.iter().position(|known| *known == account).ok_or(Error::UnknownAccount)
 }

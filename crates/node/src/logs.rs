@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use sungari_chain::Chain;
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     objects,
     params::{BlockId, Param, expect_object, field},
     reading::block_number,
@@ -24,6 +24,9 @@ impl Param for LogFilter {
     fn parse(filter: &Value) -> Result<Self> {
         expect_object(filter)?;
         let only = field::<Option<B256>>(filter, "blockHash")?.map(BlockId::Hash);
+        if only.is_some() && !(filter["fromBlock"].is_null() && filter["toBlock"].is_null()) {
+            return Err(Error::invalid("cannot specify both BlockHash and FromBlock/ToBlock"));
+        }
         let topics = field::<Vec<Vec<Option<B256>>>>(filter, "topics")?.into_iter();
         Ok(Self {
             from: only.or(field(filter, "fromBlock")?).unwrap_or_default(),
@@ -38,7 +41,12 @@ impl Param for LogFilter {
 impl LogFilter {
     /// The logs in the filter's own range.
     pub fn all(&self, chain: &Chain) -> Result<Vec<Value>> {
-        Ok(self.search(chain, self.range(chain)?))
+        let range = self.range(chain)?;
+        // Nodes also refuse blocks yet to come, but a page may start from a height that only its real chain has.
+        if range.is_empty() && *range.start() <= chain.block_number() {
+            return Err(Error::invalid("invalid block range params"));
+        }
+        Ok(self.search(chain, range))
     }
 
     /// It may reach beyond the newest block.

@@ -262,6 +262,11 @@ impl Node {
             "eth_accounts" | "eth_requestAccounts" => return Ok(json!(self.accounts())),
             "net_version" => return Ok(json!(self.network_id(route).to_string())),
             "personal_ecRecover" => return signing::recover(params),
+            // The wallet may have left the batch's chain.
+            "wallet_getCallsStatus" if route == Route::Wallet => {
+                let chain_id = self.wallet.batch(params)?.chain_id();
+                return self.executor(route, chain_id).calls_status(params);
+            }
             _ => {}
         }
 

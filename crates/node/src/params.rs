@@ -134,6 +134,11 @@ impl Param for B256 {
     }
 }
 
+/// Whether text is all hex digits, with or without `0x`.
+pub fn is_hex(text: &str) -> bool {
+    text.strip_prefix("0x").unwrap_or(text).bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 fn hex_digits(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"))
 }

@@ -112,6 +112,10 @@ fn fee_history(chain: &Chain, params: Params) -> Result<Value> {
         if percentiles.len() > MOST_PERCENTILES {
             return Err(Error::invalid(format!("expected at most {MOST_PERCENTILES} percentiles")));
         }
+        let is_percentile = |value: &Value| value.as_f64().is_some_and(|it| (0.0..=100.0).contains(&it));
+        if !percentiles.iter().all(is_percentile) || !percentiles.is_sorted_by_key(Value::as_f64) {
+            return Err(Error::invalid("expected percentiles from 0 to 100, in rising order"));
+        }
         // A block that was mined here holds one transaction at most, so all its percentiles are alike.
         let rewards = blocks.iter().map(|block| {
             let tip = block

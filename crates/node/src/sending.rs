@@ -65,11 +65,8 @@ impl Executor<'_> {
         if self.route != Route::Wallet {
             return Ok(request);
         }
-        let call = &request.query.call;
-        self.wallet.authorize(call.from)?;
-        if call.to.is_none() && call.data.is_empty() {
-            return Err(Error::invalid("Invalid \"to\" address."));
-        }
+        self.wallet.authorize(request.query.call.from)?;
+        request.check_for_wallet()?;
         Ok(request.without_nonce())
     }
 

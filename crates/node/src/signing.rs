@@ -1,15 +1,14 @@
 //! The methods that sign a message.
 
-use alloy_dyn_abi::{DynSolType, TypedData};
-use alloy_primitives::{Address, B256, Bytes, Signature, U256, eip191_hash_message, hex, keccak256};
-use serde::Deserialize;
+use alloy_primitives::{Address, B256, Bytes, Signature, eip191_hash_message, hex};
 use serde_json::{Value, json};
 
 use crate::{
     Route,
     error::{Error, Result},
     keys,
-    params::{Param, Params},
+    params::{Param, Params, is_hex},
+    typed_data::{self, TypedData},
 };
 
 /// A hash that an account is asked to sign.
@@ -37,13 +36,16 @@ impl SigningRequest {
             }
             "eth_signTypedData" | "eth_signTypedData_v1" | "eth_signTypedData_v3" | "eth_signTypedData_v4" => {
                 match account_and_payload(params, 0)? {
-                    (account, Value::Array(entries)) => (account, hash_typed_list(entries)?),
+                    (account, Value::Array(entries))
+                        if matches!(method, "eth_signTypedData" | "eth_signTypedData_v1") =>
+                    {
+                        (account, typed_data::hash_list(entries)?)
+                    }
                     (account, data) => {
-                        // EIP-712, given as an object or as JSON text.
-                        let data =
-                            TypedData::deserialize(data).map_err(|_| Error::invalid("expected EIP-712 typed data"))?;
-                        names_chain = data.domain.chain_id.is_some();
-                        (account, hash_typed_data(&data, chain_id)?)
+                        let data = TypedData::parse(data, method == "eth_signTypedData_v3")?;
+                        data.check_chain(chain_id)?;
+                        names_chain = data.names_chain();
+                        (account, data.hash()?)
                     }
                 }
             }
@@ -77,28 +79,5 @@ fn account_and_payload(params: Params<'_>, usual: usize) -> Result<(Address, &Va
 /// Text that is not hex is signed as UTF-8. MetaMask takes hex digits for hex also without their prefix.
 fn message(value: &Value) -> Result<Bytes> {
     let text = value.as_str().ok_or_else(|| Error::invalid("expected the message as text or hex"))?;
-    let decoded =
-        if text.starts_with("0x") { Bytes::parse(value).ok() } else { hex::decode(text).ok().map(Bytes::from) };
-    Ok(decoded.unwrap_or_else(|| Bytes::copy_from_slice(text.as_bytes())))
-}
-
-fn hash_typed_data(data: &TypedData, chain_id: u64) -> Result<B256> {
-    match data.domain.chain_id {
-        Some(given) if given != U256::from(chain_id) => Err(Error::WrongChain { given, active: chain_id }),
-        _ => data.eip712_signing_hash().map_err(Error::invalid),
-    }
-}
-
-/// The draft of EIP-712 that MetaMask calls version 1: a list of `{ type, name, value }`.
-fn hash_typed_list(entries: &[Value]) -> Result<B256> {
-    let (mut schema, mut values) = (String::new(), Vec::new());
-    for entry in entries {
-        let (Some(kind), Some(name)) = (entry["type"].as_str(), entry["name"].as_str()) else {
-            return Err(Error::invalid("expected a type and a name in each entry"));
-        };
-        let value = DynSolType::parse(kind).and_then(|kind| kind.coerce_json(&entry["value"]));
-        schema.extend([kind, " ", name]);
-        value.map_err(Error::invalid)?.abi_encode_packed_to(&mut values);
-    }
-    Ok(keccak256([keccak256(schema), keccak256(values)].concat()))
+    if is_hex(text) { Bytes::parse(value) } else { Ok(Bytes::copy_from_slice(text.as_bytes())) }
 }

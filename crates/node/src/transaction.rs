@@ -78,6 +78,20 @@ impl TransactionRequest {
         }
     }
 
+    /// What MetaMask refuses before it asks its user.
+    pub fn check_for_wallet(&self) -> Result<()> {
+        if self.query.call.to.is_none() && self.query.call.data.is_empty() {
+            return Err(Error::invalid("Invalid \"to\" address."));
+        }
+        if self.gas_price.is_some() && self.fee_cap.or(self.tip).is_some() {
+            return Err(Error::invalid("gasPrice cannot be mixed with maxFeePerGas or maxPriorityFeePerGas"));
+        }
+        match self.choose_type() {
+            Ok(TxType::Eip4844) | Err(_) => Err(Error::invalid("type: expected 0, 1, 2 or 4")),
+            Ok(_) => Ok(()),
+        }
+    }
+
     /// Fills in the nonce, the gas and the fees.
     pub fn complete(&self, chain: &Chain) -> Result<TypedTransaction> {
         let Query { call: Call { from, to, value, data: input }, gas_limit, access_list, authorizations } =

@@ -10,13 +10,17 @@ use sungari_model::Fate;
 
 use crate::{
     batches::Batch,
+    encryption,
     error::{Error, Result},
     keys::ACCOUNTS,
-    params::{Params, field},
+    networks,
+    params::{Params, expect_object, field},
 };
 
 /// Mainnet and Sepolia, which MetaMask knows without being told.
 const BUILT_IN_CHAINS: [u64; 2] = [1, 11_155_111];
+
+const ASSET_TYPES: [&str; 4] = ["ERC20", "ERC721", "ERC1046", "ERC1155"];
 
 #[derive(Clone)]
 pub struct Wallet {
@@ -100,6 +104,10 @@ impl Wallet {
         if self.granted.contains(&account) { Ok(()) } else { Err(Error::Unauthorized) }
     }
 
+    pub fn batch(&self, params: Params) -> Result<&Batch> {
+        params.raw(0).as_str().and_then(|id| self.batches.get(id)).ok_or(Error::UnknownBatch)
+    }
+
     /// The fate of the next transaction. One that the user is not asked about leaves a rejection for one that they are.
     pub fn take_fate(&mut self, asks_user: bool) -> Fate {
         if !asks_user && self.fates.front() == Some(&Fate::Rejected) {
@@ -143,10 +151,12 @@ impl Wallet {
             }
             "wallet_getPermissions" => self.permissions(),
             "wallet_requestPermissions" => {
+                expect_permissions(params)?;
                 self.connect();
                 self.permissions()
             }
             "wallet_revokePermissions" => {
+                expect_permissions(params)?;
                 if self.is_connected() {
                     self.granted.clear();
                     self.emit("accountsChanged", json!([]));
@@ -155,17 +165,13 @@ impl Wallet {
             }
             // wagmi reports a rejection if adding a chain does not also switch to it.
             "wallet_switchEthereumChain" | "wallet_addEthereumChain" => {
-                let id: u64 = field(params.raw(0), "chainId")?;
-                // A wallet that took any spelling would hide a page's bug.
-                if id == 0 || params.raw(0)["chainId"].as_str().map(str::to_lowercase) != Some(format!("{id:#x}")) {
-                    return Err(Error::invalid(
-                        "chainId: expected a 0x-prefixed, unpadded, non-zero hexadecimal string",
-                    ));
-                }
+                let may_be_new = method == "wallet_addEthereumChain";
+                let read = if may_be_new { networks::chain_to_add } else { networks::chain_to_switch_to };
+                let id = read(params.raw(0))?;
                 if self.refuses_switches && id != self.chain_id {
                     return Err(Error::SwitchRefused);
                 }
-                if method == "wallet_switchEthereumChain" && !self.known_chains.contains(&id) {
+                if !may_be_new && !self.known_chains.contains(&id) {
                     return Err(Error::UnknownChain(id));
                 }
                 self.switch_chain(id);
@@ -173,14 +179,20 @@ impl Wallet {
             }
             "wallet_getCapabilities" => {
                 self.authorize(params.optional(0)?.unwrap_or(self.selected()))?;
-                let asked: Option<Vec<u64>> = params.optional(1)?;
-                let chains = self.known_chains.iter().filter(|id| asked.as_ref().is_none_or(|it| it.contains(id)));
+                let asked: Vec<u64> = params.optional(1)?.unwrap_or_default();
+                let chains = self.known_chains.iter().filter(|id| asked.is_empty() || asked.contains(id));
                 chains.map(|id| (format!("{id:#x}"), json!({ "atomic": { "status": "supported" } }))).collect()
             }
+            "wallet_showCallsStatus" => self.batch(params).map(|_| Value::Null)?,
             "wallet_watchAsset" => {
+                if !ASSET_TYPES.iter().any(|kind| params.raw(0)["type"] == *kind) {
+                    return Err(Error::invalid(format!("type: expected one of {}", ASSET_TYPES.join(", "))));
+                }
                 field::<Address>(&params.raw(0)["options"], "address")?;
                 json!(true)
             }
+            "eth_getEncryptionPublicKey" => json!(encryption::public_key(self.granted_account(params, 0)?)?),
+            "eth_decrypt" => json!(encryption::decrypt(self.granted_account(params, 1)?, &params.required(0)?)?),
             _ => return Ok(None),
         }))
     }
@@ -191,6 +203,11 @@ impl Wallet {
 
     pub fn is_connected(&self) -> bool {
         !self.granted.is_empty()
+    }
+
+    fn granted_account(&self, params: Params, index: usize) -> Result<Address> {
+        let account = params.required(index)?;
+        self.authorize(account).map(|()| account)
     }
 
     fn exposed(&self) -> Vec<Address> {
@@ -210,5 +227,12 @@ impl Wallet {
             "parentCapability": "eth_accounts",
             "caveats": [{ "type": "restrictReturnedAccounts", "value": self.exposed() }],
         }])
+    }
+}
+
+fn expect_permissions(params: Params) -> Result<()> {
+    match expect_object(params.raw(0)) {
+        Ok(permissions) if !permissions.is_empty() => Ok(()),
+        _ => Err(Error::invalid(r#"expected permissions, such as { "eth_accounts": {} }"#)),
     }
 }

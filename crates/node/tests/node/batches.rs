@@ -20,6 +20,16 @@ fn a_batch_is_all_or_nothing() {
 }
 
 #[test]
+fn a_batch_keeps_its_status_when_the_wallet_leaves_its_chain() {
+    let mut node = connected_node();
+    let batch = json!([{ "version": "2.0.0", "id": "0x01", "chainId": "0x7a69", "calls": store(1) }]);
+    node.result(Route::Wallet, "wallet_sendCalls", batch);
+    node.switch_chain(1);
+    let status = node.result(Route::Wallet, "wallet_getCallsStatus", json!(["0x01"]));
+    assert_fields(&status, json!({ "status": 200, "chainId": "0x7a69" }));
+}
+
+#[test]
 fn reads_through_multicall_count_as_the_contracts_own() {
     let mut node = connected_node();
     node.result(Route::Wallet, "eth_sendTransaction", store(9));

@@ -55,15 +55,17 @@ fn what_runs_on_another_chain_says_so_even_after_a_switch_back() {
 #[test]
 fn only_a_signature_that_names_another_chain_is_foreign() {
     let mut node = connected_node();
-    let mut sign = |chain_id, domain: Value| {
-        let types = json!({ "Note": [{ "name": "text", "type": "string" }] });
+    let mut sign = |chain_id, domain: Value, signed: &[&str]| {
+        let members: Vec<_> = signed.iter().map(|name| json!({ "name": name, "type": "uint256" })).collect();
+        let types = json!({ "EIP712Domain": members, "Note": [{ "name": "text", "type": "string" }] });
         let data = json!({ "domain": domain, "types": types, "primaryType": "Note", "message": { "text": "hi" } });
         node.switch_chain(chain_id);
         node.result(Wallet, "personal_sign", json!(["hello", FIRST]));
         node.result(Wallet, "eth_signTypedData_v4", json!([FIRST, data]));
         node.take_activity().foreign_signatures
     };
-    assert_eq!(sign(31337, json!({ "chainId": 31337 })), 0);
-    assert_eq!(sign(1, json!({ "chainId": 1 })), 1);
-    assert_eq!(sign(1, json!({ "name": "Anywhere" })), 0);
+    assert_eq!(sign(31337, json!({ "chainId": 31337 }), &["chainId"]), 0);
+    assert_eq!(sign(1, json!({ "chainId": 1 }), &["chainId"]), 1);
+    assert_eq!(sign(1, json!({ "chainId": 1 }), &[]), 0);
+    assert_eq!(sign(1, json!({ "name": "Anywhere" }), &[]), 0);
 }

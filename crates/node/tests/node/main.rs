@@ -3,6 +3,7 @@
 mod batches;
 mod cheats;
 mod circumstances;
+mod conformance;
 mod fates;
 mod filters;
 mod junk;

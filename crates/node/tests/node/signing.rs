@@ -58,7 +58,7 @@ fn typed_data_is_signed_for_the_active_chain_only() {
         "message": { "words": [1, "2"], "note": "hi" },
     });
     assert_eq!(node.result(Wallet, "eth_signTypedData_v4", json!([FIRST, data.to_string()])), TYPED);
-    assert_eq!(node.result(Wallet, "eth_signTypedData_v3", json!([FIRST, data])), TYPED);
+    assert_eq!(node.result(Setup, "eth_signTypedData", json!([FIRST, data])), TYPED);
     assert_eq!(node.error(Wallet, "eth_signTypedData_v4", json!([FIRST, "{"]))["code"], -32602);
     node.switch_chain(1);
     assert_eq!(node.error(Wallet, "eth_signTypedData_v4", json!([FIRST, data]))["code"], -32602);
@@ -66,4 +66,18 @@ fn typed_data_is_signed_for_the_active_chain_only() {
     let list =
         json!([{ "type": "string", "name": "note", "value": "hi" }, { "type": "uint8", "name": "count", "value": 2 }]);
     assert_eq!(node.result(Wallet, "eth_signTypedData", json!([list, FIRST])), TYPED_LIST);
+}
+
+#[test]
+fn a_type_that_repeats_a_member_is_refused() {
+    let next = json!({ "name": "next", "type": "Link" });
+    let data = json!({ "types": { "Link": [next, next] }, "primaryType": "Link", "domain": {}, "message": {} });
+    assert_eq!(connected_node().error(Wallet, "eth_signTypedData_v4", json!([FIRST, data]))["code"], -32602);
+}
+
+#[test]
+fn only_a_granted_account_encrypts() {
+    let mut node = connected_node();
+    assert_eq!(node.error(Wallet, "eth_getEncryptionPublicKey", json!([SECOND]))["code"], 4100);
+    assert_eq!(node.error(Wallet, "eth_decrypt", json!(["0x7b7d", SECOND]))["code"], 4100);
 }

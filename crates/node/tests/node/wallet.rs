@@ -7,6 +7,10 @@ fn events(node: &mut Node) -> Value {
     json!(node.take_events())
 }
 
+fn chain_to_add(id: &str) -> Value {
+    json!([{ "chainId": id, "chainName": "Other", "rpcUrls": ["https://node.example"] }])
+}
+
 #[test]
 fn the_site_sees_no_account_until_it_asks() {
     let mut node = node();
@@ -88,9 +92,8 @@ fn fates_apply_in_order_and_a_rejection_leaves_a_preview() {
 #[test]
 fn another_chain_is_empty_and_only_the_wallet_goes_there() {
     let mut node = connected_node();
-    let chain = json!([{ "chainId": "0x89" }]);
-    assert_eq!(node.error(Wallet, "wallet_switchEthereumChain", chain.clone())["code"], 4902);
-    assert_eq!(node.result(Wallet, "wallet_addEthereumChain", chain), Value::Null);
+    assert_eq!(node.error(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": "0x89" }]))["code"], 4902);
+    assert_eq!(node.result(Wallet, "wallet_addEthereumChain", chain_to_add("0x89")), Value::Null);
     assert_eq!(events(&mut node), json!([{ "name": "chainChanged", "data": "0x89" }]));
     assert_eq!(node.wallet().network_version, "137");
     assert_eq!(node.result(Wallet, "eth_chainId", json!([])), "0x89");
@@ -112,10 +115,10 @@ fn a_user_who_stays_rejects_switches_to_other_chains_only() {
     node.switch_chain(1);
     node.refuse_switches(true);
     let home = json!([{ "chainId": "0x7a69" }]);
-    for method in ["wallet_switchEthereumChain", "wallet_addEthereumChain"] {
-        assert_eq!(node.error(Wallet, method, home.clone())["code"], 4001);
-        assert_eq!(node.result(Wallet, method, json!([{ "chainId": "0x1" }])), Value::Null);
-    }
+    assert_eq!(node.error(Wallet, "wallet_switchEthereumChain", home.clone())["code"], 4001);
+    assert_eq!(node.error(Wallet, "wallet_addEthereumChain", chain_to_add("0x7a69"))["code"], 4001);
+    assert_eq!(node.result(Wallet, "wallet_switchEthereumChain", json!([{ "chainId": "0x1" }])), Value::Null);
+    assert_eq!(node.result(Wallet, "wallet_addEthereumChain", chain_to_add("0x1")), Value::Null);
     assert_eq!(node.wallet().chain_id, 1);
     node.refuse_switches(false);
     node.result(Wallet, "wallet_switchEthereumChain", home);
