@@ -13,6 +13,13 @@ use crate::{
 };
 
 const DOMAIN: &str = "EIP712Domain";
+const DOMAIN_MEMBERS: [(&str, &str); 5] = [
+    ("name", "string"),
+    ("version", "string"),
+    ("chainId", "uint256"),
+    ("verifyingContract", "address"),
+    ("salt", "bytes32"),
+];
 
 /// A message of EIP-712.
 #[derive(Deserialize)]
@@ -40,8 +47,10 @@ impl TypedData {
     pub fn parse(data: &Value, is_version_3: bool) -> Result<Self> {
         let parsed = data.as_str().map_or_else(|| Self::deserialize(data), serde_json::from_str);
         let mut data = parsed.map_err(|error| Error::invalid(error).within("expected EIP-712 typed data"))?;
-        // The EIP requires this type. MetaMask signs without it, over a domain that has no members.
-        data.types.entry(DOMAIN.into()).or_default();
+        // The EIP requires this type. Where it is left out, anvil and the client libraries supply it.
+        let given = DOMAIN_MEMBERS.iter().filter(|(name, _)| !data.domain[name].is_null());
+        let members = given.map(|&(name, kind)| Member { name: name.into(), kind: kind.into() }).collect();
+        data.types.entry(DOMAIN.into()).or_insert(members);
         // In a recursive type, a repeated member would double the work at each level.
         for (name, members) in &data.types {
             if members.iter().map(|member| &member.name).collect::<BTreeSet<_>>().len() < members.len() {
