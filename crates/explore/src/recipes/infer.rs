@@ -28,7 +28,7 @@ impl Evidence<'_> {
         let spelled = |field| Spelling::for_leaf(self.kind).iter().map(move |&spelling| Source::Text(field, spelling));
         let constant = Source::Constant(self.samples[0].data[self.leaf].clone());
         (typed().flat_map(spelled).find(|source| self.bears_out(source) && self.is_telling(source)))
-            .or_else(|| typed().filter(|_| is_number).find_map(|field| self.scale(field)))
+            .or_else(|| self.best(typed().filter(|_| is_number).filter_map(|field| self.scale(field))))
             .or_else(|| self.hash())
             .or_else(|| Some(Source::Sender).filter(|source| self.bears_out(source)))
             .or_else(|| Some(constant).filter(|source| self.bears_out(source)))
@@ -43,6 +43,13 @@ impl Evidence<'_> {
         let verdicts: Vec<_> =
             self.samples.iter().filter_map(|sample| source.agrees(self.slots, sample, self.leaf)).collect();
         !verdicts.is_empty() && verdicts.into_iter().all(|agrees| agrees)
+    }
+
+    /// A field that was mostly empty may match by chance, so this is the first that explains the most samples.
+    fn best(&self, sources: impl Iterator<Item = Source>) -> Option<Source> {
+        sources.min_by_key(|source| {
+            self.samples.iter().filter(|sample| source.agrees(self.slots, sample, self.leaf) != Some(true)).count()
+        })
     }
 
     /// An empty field and an empty argument match by chance.

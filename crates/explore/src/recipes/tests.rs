@@ -24,6 +24,12 @@ fn an_amount_is_scaled_and_clamped() {
 }
 
 #[test]
+fn a_field_that_matched_once_gives_way_to_one_that_always_does() {
+    let samples = [(["", "2"], word(2)), (["", "1"], word(1)), (["2", "2"], word(2))];
+    assert_eq!(infer(NUMBER, samples), Source::scaled(1, 0));
+}
+
+#[test]
 fn two_fields_add_up_to_a_deadline() {
     let deadline = |days: u64, hours: u64| word(NOW + days * 86_400 + hours * 3600);
     let samples = [(["2", "3"], deadline(2, 3)), (["1", "3"], deadline(1, 3)), (["2", "5"], deadline(2, 5))];
