@@ -12,7 +12,7 @@ import { counted, figure } from "./words.js";
  */
 
 export function defUseGraph() {
-  const edges = report.def_use ?? [];
+  const edges = report.def_use;
   const note = "Which function read storage that another had written. Choose one to see only its links.";
   if (edges.length === 0) {
     const text = report.stats.def_use_pairs

@@ -9,7 +9,7 @@ import { section } from "./widgets.js";
 import { capitalised, counted, stressed } from "./words.js";
 
 /** @param {Finding} finding */
-export function filmStrip({ steps, film = [] }) {
+export function filmStrip({ steps, film }) {
   // A wait that changed nothing needs no frame.
   const stills = film.filter(
     ({ picture, mark, calls }, index) =>

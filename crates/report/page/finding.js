@@ -37,7 +37,7 @@ export function findingInFull(finding) {
       claim("accent", "Usual fix", stressed(finding.fix, /`([^`]+)`/, "code")),
     ),
     filmStrip(finding),
-    section("h3", "Replay", "Add --headed to watch it.", copyable(replayCommand(finding), "the command")),
+    section("h3", "Replay", "Add --headed to watch it.", copyable(finding.replay, "the command")),
     twins(finding),
     listed("Calls", null, callRows(finding)),
     listed("Storage", "What the call last wrote or, if it failed, read.", finding.storage.map(codeRow)),
@@ -54,7 +54,7 @@ const listed = (title, note, rows) => rows.length > 0 && section("h3", title, no
 const codeRow = (text) => make("li", {}, make("code", {}, highlighted(text)));
 
 /** @param {Finding} finding */
-function callRows({ film = [], call, outcome }) {
+function callRows({ film, call, outcome }) {
   const sent = film.flatMap(({ step, calls }) => calls.map((it) => ({ ...it, step })));
   const rows = sent.map((it) => callRow(it, it.step === null ? "In the end" : `Step ${it.step + 1}`));
   if (call === null || sent.some((it) => it.call === call && it.outcome === outcome)) return rows;
@@ -77,9 +77,3 @@ function placeRow({ path, line, column, function: name, text }) {
     text && make("code", {}, highlighted(text.trim())),
   );
 }
-
-/**
- * A report of an earlier release has no command, and its paths are relative to the report.
- * @param {Finding} finding
- */
-const replayCommand = ({ replay, scenario }) => replay || `sungari replay './${scenario.replaceAll("'", "'\\''")}'`;

@@ -17,7 +17,7 @@ const FEW_GAPS = 4;
 /** @param {SourceFile} file */
 export function listing(file) {
   const misses = report.missed_branches.filter((miss) => miss.file === file.path);
-  const unused = (file.function_hits ?? []).filter(({ hits }) => hits === 0);
+  const unused = file.function_hits.filter(({ hits }) => hits === 0);
   /** @type {(line: number, content: Child) => Child} */
   const jump = (line, content) =>
     make("li.call", {}, make("a.label", { href: sourceLink(file.path, line) }, `Line ${line}`), content);
@@ -51,7 +51,7 @@ export function listing(file) {
           )
         : section("h3", "What never ran", null, gapList)),
     file.source
-      ? sourceCode(file, file.source, misses)
+      ? sourceCode(file, misses)
       : emptyState("note", "No source text", "The run that wrote this report did not keep it."),
   );
 }
@@ -83,10 +83,9 @@ function missNote({ condition, side, reason, explanation }) {
 
 /**
  * @param {SourceFile} file
- * @param {string} source
  * @param {Miss[]} misses
  */
-function sourceCode({ path, line_hits: lineHits = [], branch_hits: branchHits = [] }, source, misses) {
+function sourceCode({ path, source, line_hits: lineHits, branch_hits: branchHits }, misses) {
   const hitsAt = new Map(lineHits);
   const branchesAt = Map.groupBy(branchHits, (branch) => branch.line);
   const missesAt = Map.groupBy(misses, (miss) => miss.line);
@@ -124,7 +123,7 @@ function sourceCode({ path, line_hits: lineHits = [], branch_hits: branchHits = 
 }
 
 /** @param {Branch} branch */
-function sides({ condition, hits, is_truth_known: isTruthKnown = true }) {
+function sides({ condition, hits, is_truth_known: isTruthKnown }) {
   const names = isTruthKnown ? ["true", "false"] : ["taken", "not taken"];
   const side = hits.map((count, index) =>
     make(`span.${count ? "good" : "warning"}`, {}, `${names[index]} ${figure(count)}`),

@@ -67,7 +67,7 @@ function jumpToSearch(event) {
   search.focus();
 }
 
-const origin = report.merged?.length ? `${counted(report.merged.length, "run")} merged` : `seed ${report.seed}`;
+const origin = report.merged.length ? `${counted(report.merged.length, "run")} merged` : `seed ${report.seed}`;
 const facts = [report.strategy, origin, report.shard && `shard ${report.shard}`];
 document.title = [verdict().headline, report.app, "Sungari"].filter(Boolean).join(" · ");
 document

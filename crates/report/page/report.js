@@ -1,4 +1,4 @@
-// The data of the page: report.json, as docs/outputs.md describes it. Reports of earlier releases lack the optional fields.
+// The data of the page: report.json, as docs/outputs.md describes it.
 
 /// <reference lib="es2024.collection" />
 
@@ -15,7 +15,6 @@
  * @property {string} kind
  * @property {"error" | "warning" | "note"} severity
  * @property {string} title
- * @property {string} scenario
  * @property {string[]} steps
  * @property {string} expected
  * @property {string} happened
@@ -28,17 +27,17 @@
  * @property {Place | null} page_source
  * @property {string[]} screenshots
  * @property {{ reason: string } | null} silenced
- * @property {Still[]} [film]
- * @property {string} [replay]
- * @property {boolean} [known]
+ * @property {Still[]} film
+ * @property {string} replay
+ * @property {boolean} known
  *
- * @typedef {{ line: number, condition: string, hits: [number, number], is_truth_known?: boolean }} Branch
+ * @typedef {{ line: number, condition: string, hits: [number, number], is_truth_known: boolean }} Branch
  *
  * @typedef {object} Hits
- * @property {string | null} [source]
- * @property {[line: number, hits: number][]} [line_hits]
- * @property {Branch[]} [branch_hits]
- * @property {{ name: string, line: number, hits: number }[]} [function_hits]
+ * @property {string} source Empty if the first release made the run.
+ * @property {[line: number, hits: number][]} line_hits
+ * @property {Branch[]} branch_hits
+ * @property {{ name: string, line: number, hits: number }[]} function_hits
  * @typedef {Totals & Hits & { path: string, dependency: boolean }} SourceFile
  * @typedef {{ code: string, contract: string | null, edges: Count }} Bytecode
  * @typedef {{ file: string, line: number, condition: string, side: string, reason: string, explanation: string }} Miss
@@ -65,13 +64,13 @@
  * @property {Miss[]} missed_branches
  * @property {string[]} uncalled_functions
  * @property {string[]} blocked_hosts
- * @property {DefUse[]} [def_use]
- * @property {Moment[]} [timeline]
- * @property {string | null} [app]
- * @property {string | null} [shard]
- * @property {unknown[]} [merged]
- * @property {{ gone: { id: string, kind: string, title: string }[] } | null} [baseline]
- * @property {number | null} [fail_under]
+ * @property {DefUse[]} def_use
+ * @property {Moment[]} timeline Never empty.
+ * @property {string} app
+ * @property {string | null} shard
+ * @property {unknown[]} merged
+ * @property {{ gone: { id: string, kind: string, title: string }[] } | null} baseline
+ * @property {number | null} fail_under
  */
 
 /** @param {string} id */

@@ -53,7 +53,7 @@ function fileEntry(file) {
       share("lines", file.lines),
       share("branches", file.branches),
     ),
-    text: () => `${file.path}\n${file.source ?? ""}`,
+    text: () => `${file.path}\n${file.source}`,
     open: () => listing(file),
   };
 }

@@ -3,19 +3,11 @@
 /** @import { Moment } from "./report.js" */
 import { draw, fill, make } from "./dom.js";
 import { headlineBranches, report } from "./report.js";
-import { asTable, emptyState, section } from "./widgets.js";
+import { asTable, section } from "./widgets.js";
 import { duration, figure } from "./words.js";
 
 export function timelineCharts() {
-  const moments = report.timeline ?? [];
-  if (moments.length === 0) {
-    return section(
-      "h2",
-      "Coverage over time",
-      null,
-      emptyState("note", "No timeline", "This report does not have one."),
-    );
-  }
+  const moments = report.timeline;
   const charts = [
     chart("Branches", "good", moments, "branches", headlineBranches().total),
     chart("Def-use pairs", "accent", moments, "def_use_pairs"),

@@ -77,7 +77,7 @@ impl Account {
         if steps.is_empty() {
             steps.push("open the page".to_owned());
         }
-        let in_folder = |name| format!("{}/{name}", finding_files::FOLDER);
+        let in_folder = |name: String| finding_files::in_folder(&name);
         let film = finding.film.iter().zip(finding_files::still_names(finding)).map(|(still, name)| {
             let Still { step, mark, calls, .. } = still;
             let calls = calls.iter().map(|(trace, mined)| SavedCall {
@@ -100,7 +100,7 @@ impl Account {
             kind: finding.kind,
             severity: finding.severity,
             title: finding.title.clone(),
-            scenario: in_folder(finding_files::file_name(&finding.id)),
+            scenario: finding_files::path_of(&finding.id),
             steps,
             expected: finding.expected.clone(),
             happened: finding.happened.clone(),
@@ -126,6 +126,11 @@ impl Account {
 
     /// The paths of its scenario and its pictures.
     pub fn files(&self) -> impl Iterator<Item = &String> {
-        self.screenshots.iter().chain(self.film.iter().map(|still| &still.picture)).chain([&self.scenario])
+        self.pictures().chain([&self.scenario])
+    }
+
+    /// In the order in which the page shows them.
+    pub fn pictures(&self) -> impl Iterator<Item = &String> {
+        self.film.iter().map(|still| &still.picture).chain(&self.screenshots)
     }
 }

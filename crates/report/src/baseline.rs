@@ -1,17 +1,15 @@
 //! The findings that a team knows of, as a file for its repository.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{self, Path};
+use std::path::Path;
+use std::{fs, mem};
 
 use anyhow::{Context, Result};
 use sungari_model::{Kind, Severity};
 
 use crate::document::KnownFinding;
-use crate::stored;
 use crate::text::{inert, one_line, shortened};
+use crate::{disk, stored};
 
 const HEADER: &str = "# Findings that do not fail `sungari run --baseline FILE`, one a line: kind, id, and any text.
 # `sungari baseline` adds to it, and keeps your comments.
@@ -49,15 +47,22 @@ impl Baseline {
         for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
             above += &format!("{line}\n");
             if line.trim().is_empty() && baseline.entries.is_empty() {
-                baseline.head += &std::mem::take(&mut above);
+                baseline.head += &mem::take(&mut above);
             } else if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
                 let finding = parse(line).with_context(|| {
                     format!("{name}:{number}: write a finding's kind and its id, such as `stale-ui 1a2b3c4d`, or start the line with #")
                 })?;
-                baseline.entries.insert(finding.id.clone(), (finding, std::mem::take(&mut above)));
+                // A merge of two branches may list a finding twice.
+                let (_, lines) = baseline.entries.entry(finding.id.clone()).or_insert((finding, String::new()));
+                *lines += &mem::take(&mut above);
             }
         }
-        *(if baseline.entries.is_empty() { &mut baseline.head } else { &mut baseline.tail }) += &above;
+        if !baseline.entries.is_empty() {
+            baseline.tail = above;
+        } else if !above.is_empty() {
+            // Without the gap, it would go with whichever finding is added below it.
+            baseline.head += &(above + "\n");
+        }
         Ok(baseline)
     }
 
@@ -76,7 +81,9 @@ impl Baseline {
             let line = inert(&format!("{} {id} {}", kind.name(), shortened(&title, MOST_TITLE_CHARACTERS))) + "\n";
             baseline.entries.entry(id.clone()).or_insert((KnownFinding { id, kind, title }, line));
         }
-        write(path, &baseline.render()).with_context(|| format!("cannot write {}", path.display()))?;
+        // A link stays one.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        disk::write_whole(&target, &baseline.render()).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Update { added: baseline.entries.len() - before, gone, total: baseline.entries.len() })
     }
 
@@ -102,16 +109,4 @@ fn parse(line: &str) -> Option<KnownFinding> {
     let kind = *Kind::ALL.iter().find(|it| it.name() == kind)?;
     let title = words.collect::<Vec<_>>().join(" ");
     id.chars().all(|digit| digit.is_ascii_hexdigit()).then_some(KnownFinding { id, kind, title })
-}
-
-/// In one step, so that a full disk leaves the earlier file whole.
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    // A temporary file is private by default. With this mode the umask decides, as for any other file.
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(&path)?;
-    Ok(())
 }

@@ -1,7 +1,6 @@
 //! Scenarios as files.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sungari_model::{Action, Scenario};
 
+use crate::disk;
 use crate::text::digest;
 
 pub const FOLDER: &str = "corpus";
@@ -26,11 +26,8 @@ struct SavedScenario {
     actions: Vec<Action>,
 }
 
-pub fn read_scenario(path: &Path) -> Result<Scenario> {
-    Ok(read_with_text(path)?.0)
-}
-
-pub fn read_with_text(path: &Path) -> Result<(Scenario, String)> {
+/// The scenario, and the text of its file, which may hold more.
+pub fn read(path: &Path) -> Result<(Scenario, String)> {
     let name = path.display();
     let text = fs::read_to_string(path).with_context(|| format!("cannot read the scenario {name}"))?;
     let text = text.trim_start_matches('\u{feff}');
@@ -45,22 +42,9 @@ pub fn read_with_text(path: &Path) -> Result<(Scenario, String)> {
     Ok((Scenario { seed, genesis_time, actions }, text.to_owned()))
 }
 
-/// The scenarios that earlier runs left in the output folder `out`, in the order of their names.
-pub fn read_corpus(out: &Path) -> Result<Vec<Scenario>> {
-    names(out)?.iter().map(|name| read_scenario(&out.join(name))).collect()
-}
-
 /// Relative to `out`, and sorted.
 pub fn names(out: &Path) -> Result<Vec<String>> {
-    let folder = out.join(FOLDER);
-    let name = |entry: io::Result<fs::DirEntry>| Ok(format!("{FOLDER}/{}", entry?.file_name().to_string_lossy()));
-    let mut names: Vec<String> = match fs::read_dir(&folder).and_then(|entries| entries.map(name).collect()) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        names => names.with_context(|| format!("cannot list {}", folder.display()))?,
-    };
-    names.retain(|name| name.ends_with(".json") && out.join(name).is_file());
-    names.sort();
-    Ok(names)
+    Ok(disk::json_names(&out.join(FOLDER))?.iter().map(|name| format!("{FOLDER}/{name}")).collect())
 }
 
 pub fn file(scenario: &Scenario) -> (String, Vec<u8>) {

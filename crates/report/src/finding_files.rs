@@ -1,5 +1,6 @@
 //! Findings as files that can be replayed.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,6 +9,7 @@ use serde_json::json;
 use sungari_model::{Action, Case, Finding, Kind, Probe, Scenario};
 
 use crate::corpus;
+use crate::folder::Files;
 
 pub const FOLDER: &str = "findings";
 
@@ -36,13 +38,15 @@ struct Additions {
     probe: Probe,
     entry: Vec<Action>,
     steps: Vec<Action>,
+    #[serde(default)]
+    screenshots: Vec<String>,
 }
 
 /// Reads a file of `findings/`, or one of `corpus/`.
 pub fn read_finding(path: &Path) -> Result<Replay> {
     let (scenario, additions) = read(path)?;
     Ok(match additions {
-        Some(Additions { finding, probe, entry, steps }) => {
+        Some(Additions { finding, probe, entry, steps, .. }) => {
             Replay { finding: Some(finding), case: Case { scenario, entry, steps, probe } }
         }
         None => {
@@ -55,8 +59,21 @@ pub fn read_finding(path: &Path) -> Result<Replay> {
 pub fn files(finding: &Finding) -> impl Iterator<Item = (String, Vec<u8>)> {
     let screenshots = screenshot_names(finding).into_iter().zip(finding.screenshots.iter().map(|it| it.png.clone()));
     let stills = still_names(finding).zip(finding.film.iter().map(|still| still.jpeg.clone()));
-    let files = screenshots.chain(stills).chain([(file_name(&finding.id), render(finding).into())]);
-    files.map(|(name, content)| (format!("{FOLDER}/{name}"), content))
+    let pictures = screenshots.chain(stills).map(|(name, content)| (in_folder(&name), content));
+    pictures.chain([(path_of(&finding.id), render(finding).into())])
+}
+
+/// The same, as the output folder `out` holds them. Empty if it has no file of that finding.
+pub fn stored(out: &Path, id: &str) -> Files {
+    let scenario = path_of(id);
+    let additions = read(&out.join(&scenario)).ok().and_then(|(_, additions)| additions);
+    let Some(Additions { screenshots, .. }) = additions.filter(|it| it.finding.id == id) else { return Files::new() };
+    let paths = screenshots.iter().map(|name| in_folder(name)).filter(|path| is_path(path)).chain([scenario]);
+    paths.filter_map(|path| fs::read(out.join(&path)).ok().map(|content| (path, content))).collect()
+}
+
+pub fn in_folder(name: &str) -> String {
+    format!("{FOLDER}/{name}")
 }
 
 /// Whether Sungari could have given a file this path.
@@ -65,8 +82,9 @@ pub fn is_path(path: &str) -> bool {
     name.is_some_and(|(stem, extension)| stem == plain(stem) && ["json", "png", "jpg"].contains(&extension))
 }
 
-pub fn file_name(id: &str) -> String {
-    format!("{}.json", plain(id))
+/// Of the file that replays it.
+pub fn path_of(id: &str) -> String {
+    format!("{FOLDER}/{}.json", plain(id))
 }
 
 pub fn screenshot_names(finding: &Finding) -> Vec<String> {
@@ -84,7 +102,7 @@ fn plain(name: &str) -> String {
 }
 
 fn read(path: &Path) -> Result<(Scenario, Option<Additions>)> {
-    let (scenario, text) = corpus::read_with_text(path)?;
+    let (scenario, text) = corpus::read(path)?;
     let broken = || format!("{} is not a valid finding; repair it, or run Sungari again", path.display());
     let is_finding = serde_json::from_str::<serde_json::Value>(&text).with_context(broken)?.get("kind").is_some();
     Ok((scenario, is_finding.then(|| serde_json::from_str(&text)).transpose().with_context(broken)?))

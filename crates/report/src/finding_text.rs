@@ -1,13 +1,13 @@
 //! Findings for a terminal, in colour.
 
-use std::path::Path;
-
 use anstyle::Style;
-use sungari_model::Severity;
+use sungari_artifacts::Artifacts;
+use sungari_model::{Finding, Severity};
 
 use crate::account::Account;
 use crate::document::Document;
-use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, NOTABLE, STRONG, counted, inert, one_line, paint, shortened};
+use crate::text::{BAD, DOUBTFUL, FAINT, GOOD, NOTABLE, STRONG, counted, inert, one_line, paint, plain, shortened};
+use crate::{RunCode, Site};
 
 const MOST_CHARACTERS: usize = 400;
 const MOST_FRAMES: usize = 6;
@@ -36,7 +36,12 @@ pub fn with_replay(account: &Account) -> String {
     format!("{}{}{}\n", in_full(account), label("Replay"), paint(NOTABLE, &inert(&account.replay)))
 }
 
-pub fn in_full(account: &Account) -> String {
+/// One finding as the summary tells it, with no colour and no replay command. It ends with a line break.
+pub fn describe_finding(finding: &Finding, artifacts: &Artifacts, codes: &[RunCode], site: Option<&Site>) -> String {
+    plain(&in_full(&Account::new(finding, artifacts, codes, site)))
+}
+
+fn in_full(account: &Account) -> String {
     let mut text = headline(severity(account.severity), &heading(account));
     let mut add = |name: &str, rows: &mut dyn Iterator<Item = String>| {
         for (index, row) in rows.enumerate() {
@@ -116,18 +121,4 @@ fn severity(severity: Severity) -> (&'static str, Style) {
         Severity::Warning => ("warning", DOUBTFUL),
         Severity::Note => ("note", NOTABLE),
     }
-}
-
-pub fn replay_command(scenario: &Path, project: Option<&str>) -> String {
-    let project = project.map(Path::new).filter(|dir| *dir != Path::new("."));
-    let project = project.map(|dir| format!(" --project {}", shell_word(dir))).unwrap_or_default();
-    format!("sungari replay {}{project}", shell_word(scenario))
-}
-
-/// As a POSIX shell reads it, and never as an option.
-fn shell_word(path: &Path) -> String {
-    let path = path.to_string_lossy();
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.into_owned() };
-    let is_plain = path.chars().all(|character| character.is_ascii_alphanumeric() || "/._-".contains(character));
-    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }

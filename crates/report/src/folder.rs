@@ -1,12 +1,13 @@
 //! The output folder. One command at a time writes to it, and only over files that Sungari wrote.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use crate::lock::Lock;
 use crate::text::digest;
 use crate::{corpus, finding_files, stored};
 
@@ -31,9 +32,6 @@ pub struct Written {
     pub renamed: BTreeMap<String, String>,
     pub left_out: Vec<String>,
 }
-
-/// It is on the folder itself, so it leaves no file behind, and it ends with the process.
-pub struct Lock(File);
 
 impl Folder {
     /// Finds out before a run what would otherwise show after it.
@@ -151,25 +149,6 @@ impl Folder {
 impl Drop for Folder {
     fn drop(&mut self) {
         let _ = self.made.iter().try_for_each(fs::remove_dir);
-    }
-}
-
-impl Lock {
-    pub fn take(folder: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> Result<Self> {
-        let name = folder.display();
-        let file = File::open(folder).with_context(|| format!("cannot open the folder {name}"))?;
-        // Any other error means that the file system, such as NFS, cannot lock a folder.
-        if let Err(TryLockError::WouldBlock) = lock(&file) {
-            bail!("another Sungari is using {name}; wait until it ends, or give each run its own folder with --out");
-        }
-        Ok(Self(file))
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // Closing is not enough while a child that has not yet started its program shares the file.
-        let _ = self.0.unlock();
     }
 }
 

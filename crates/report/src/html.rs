@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::finding_files;
+use crate::account::Account;
+use crate::folder::Files;
 
 macro_rules! page {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../page/", $name))),*) };
@@ -24,8 +25,8 @@ const MODULES: &str = page!(
 );
 const SIGNATURES: [(&[u8], &str); 2] = [(b"\x89PNG\r\n\x1a\n", "png"), (b"\xff\xd8\xff", "jpeg")];
 
-/// `read` gives a picture by its path relative to the report.
-pub fn render(report_json: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> String {
+/// `files` has the pictures of the `findings`.
+pub fn render(report_json: &str, findings: &[Account], files: &Files) -> String {
     let (style, script) = (STYLE.replace('\r', ""), script());
     let policy = format!(
         "default-src 'none'; img-src data:; style-src {}; script-src {}; base-uri 'none'; form-action 'none'; \
@@ -33,7 +34,7 @@ pub fn render(report_json: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Stri
         hash_source(&style),
         hash_source(&script)
     );
-    let (numbers, pictures) = pictures(&serde_json::from_str(report_json).unwrap_or_default(), read);
+    let (numbers, pictures) = pictures(findings, files);
     // In JSON, a `<` can only be inside a string. Without any, nothing can end the element that holds it.
     let [report, numbers] = [report_json, &json!(numbers).to_string()].map(|json| json.replace('<', "\\u003c"));
     // One pass over the template, so that what is filled in is never searched for blanks.
@@ -61,26 +62,19 @@ fn hash_source(text: &str) -> String {
 }
 
 /// The number of each path's picture, and the elements that hold them. Equal pictures have one number.
-fn pictures(report: &Value, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> (BTreeMap<String, usize>, String) {
+fn pictures(findings: &[Account], files: &Files) -> (BTreeMap<String, usize>, String) {
     let (mut by_path, mut by_content, mut elements) = (BTreeMap::new(), HashMap::new(), String::new());
-    let paths = items(&report["findings"]).flat_map(|finding| {
-        items(&finding["film"]).map(|still| &still["picture"]).chain(items(&finding["screenshots"]))
-    });
-    for path in paths.filter_map(Value::as_str).filter(|path| finding_files::is_path(path)) {
-        let Some(bytes) = read(path) else { continue };
+    for path in findings.iter().flat_map(Account::pictures) {
+        let Some(bytes) = files.get(path) else { continue };
         let Some((_, format)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) else { continue };
         let next = by_content.len();
-        let number = *by_content.entry(Sha256::digest(&bytes)).or_insert_with(|| {
+        let number = *by_content.entry(Sha256::digest(bytes)).or_insert_with(|| {
             elements += &format!("<script type=\"text/plain\" id=\"picture-{next}\">data:image/{format};base64,");
-            BASE64_STANDARD.encode_string(&bytes, &mut elements);
+            BASE64_STANDARD.encode_string(bytes, &mut elements);
             elements += "</script>\n";
             next
         });
-        by_path.insert(path.to_owned(), number);
+        by_path.insert(path.clone(), number);
     }
     (by_path, elements)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -23,6 +23,21 @@ enum Meaning {
     Bytecode { contract: Option<String>, jumps: Vec<u32> },
 }
 
+/// Counts branches for live progress, as the report's headline will.
+pub struct BranchCounter(Mapping);
+
+impl BranchCounter {
+    pub fn new(codes: &[RunCode], artifacts: &Artifacts) -> Self {
+        Self(Mapping::new(codes, artifacts))
+    }
+
+    /// The sides of branches that are covered, and that there are. It takes time in proportion to the sources.
+    pub fn count(&self, coverage: &Coverage) -> (usize, usize) {
+        let branches = self.0.tally(coverage).saved().headline_branches();
+        (branches.covered, branches.total)
+    }
+}
+
 impl Mapping {
     pub fn new(codes: &[RunCode], artifacts: &Artifacts) -> Self {
         let map = |code: &RunCode| {

@@ -14,7 +14,7 @@ use crate::account::Account;
 use crate::document::{Document, SavedRelation, SavedStats, SavedTransform, VERSION};
 use crate::folder::{Files, Folder};
 use crate::timeline::Timeline;
-use crate::{Report, corpus, def_use, finding_text};
+use crate::{Report, command, corpus, def_use, disk, finding_files};
 
 /// Gives the joined report, whose replay commands name `out`, and warnings.
 pub fn merge(folders: &[PathBuf], out: &Folder) -> Result<(Report, Vec<String>)> {
@@ -22,24 +22,16 @@ pub fn merge(folders: &[PathBuf], out: &Folder) -> Result<(Report, Vec<String>)>
     let mut inputs = inputs::read(folders, out, &mut warnings)?;
     let (coverage, missed_branches) = coverage::join(&inputs)?;
 
-    let (mut files, mut known) = (Files::new(), HashSet::new());
-    for input in &inputs {
-        for name in corpus::names(&input.folder)? {
-            match corpus::read_scenario(&input.folder.join(name)) {
-                // Each shard has saved the scenarios of earlier runs again, under its own seed.
-                Ok(scenario) => files.extend(known.insert(scenario.actions.clone()).then(|| corpus::file(&scenario))),
-                Err(error) => warnings.push(format!("{error:#}")),
-            }
-        }
-    }
+    let mut files = scenarios(&inputs, &mut warnings)?;
     let project = inputs.iter().find_map(Input::project);
     let mut findings = Vec::new();
     for (folder, mut account) in best_findings(&mut inputs) {
         gather_files(&mut account, &folder, &mut files, &mut warnings);
-        account.replay = finding_text::replay_command(&out.path().join(&account.scenario), project.as_deref());
+        account.replay = command::replay(&out.path().join(&account.scenario), project.as_deref());
         findings.push(account);
     }
     findings.sort_by_key(|account| (account.severity, account.kind));
+    gather_untried(&inputs, &findings, &mut files)?;
 
     let documents = || inputs.iter().map(|input| &input.document);
     let pairs = documents().flat_map(|document| &document.def_use);
@@ -86,6 +78,22 @@ pub fn merge(folders: &[PathBuf], out: &Folder) -> Result<(Report, Vec<String>)>
     Ok((Report { document, files }, warnings))
 }
 
+fn scenarios(inputs: &[Input], warnings: &mut Vec<String>) -> Result<Files> {
+    let (mut files, mut known) = (Files::new(), HashSet::new());
+    for input in inputs {
+        for name in corpus::names(&input.folder)? {
+            match corpus::read(&input.folder.join(name)) {
+                // Each shard has saved the scenarios of earlier runs again, under its own seed.
+                Ok((scenario, _)) => {
+                    files.extend(known.insert(scenario.actions.clone()).then(|| corpus::file(&scenario)))
+                }
+                Err(error) => warnings.push(format!("{error:#}")),
+            }
+        }
+    }
+    Ok(files)
+}
+
 /// For each id the shortest of the gravest, with the folder that it is from.
 fn best_findings(inputs: &mut [Input]) -> Vec<(PathBuf, Account)> {
     let mut by_id: BTreeMap<String, Vec<(PathBuf, Account)>> = BTreeMap::new();
@@ -115,6 +123,17 @@ fn gather_files(account: &mut Account, folder: &Path, files: &mut Files, warning
     }
     account.screenshots.retain(|name| files.contains_key(name));
     account.film.retain(|still| files.contains_key(&still.picture));
+}
+
+/// A run keeps the files of an earlier finding that it did not get to try, though its report does not have it.
+fn gather_untried(inputs: &[Input], findings: &[Account], files: &mut Files) -> Result<()> {
+    for Input { folder, .. } in inputs {
+        let names = disk::json_names(&folder.join(finding_files::FOLDER))?;
+        let ids = names.iter().filter_map(|name| name.strip_suffix(".json"));
+        let untried = ids.filter(|id| findings.iter().all(|account| account.id != *id));
+        files.extend(untried.flat_map(|id| finding_files::stored(folder, id)));
+    }
+    Ok(())
 }
 
 /// Leaves out those of which another says the same and more.

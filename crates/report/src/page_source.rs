@@ -32,7 +32,9 @@ pub struct PageSource {
 impl PageSource {
     /// Some bundlers write whole paths, and the folder that they ran in is gone when the report is read.
     pub fn leave(&mut self, folder: &Path) {
-        if let Ok(inside) = Path::new("/").join(&self.path).strip_prefix(folder) {
+        // Vite serves a file outside its root as `/@fs/` and its whole path.
+        let whole = self.path.strip_prefix("@fs/").unwrap_or(&self.path);
+        if let Ok(inside) = Path::new("/").join(whole).strip_prefix(folder) {
             self.path = inside.to_string_lossy().into_owned();
         }
     }

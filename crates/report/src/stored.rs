@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use crate::account::Account;
 use crate::document::{Document, VERSION};
 use crate::text::digest;
-use crate::{finding_files, folder, lcov};
+use crate::{corpus, disk, finding_files, folder, lcov};
 
 pub const REPORT: &str = "report.json";
 pub const LCOV: &str = "lcov.info";
@@ -18,6 +18,8 @@ pub const LCOV: &str = "lcov.info";
 #[derive(Deserialize)]
 struct Header {
     version: u64,
+    #[serde(default)]
+    app: String,
 }
 
 /// The report of the folder `out`, and a hash of it.
@@ -28,21 +30,36 @@ pub fn read(out: &Path) -> Result<(Document, String)> {
         fs::read_to_string(&path).with_context(|| format!("cannot read {name}; name the output folder of a run"))?;
     let text = text.trim_start_matches('\u{feff}');
     let broken = || format!("{name} is not a report of Sungari, or not a whole one");
-    let Header { version } = serde_json::from_str(text).with_context(broken)?;
+    let Header { version, .. } = serde_json::from_str(text).with_context(broken)?;
     ensure!(
         version <= VERSION,
         "{name} is a report of version {version}, but this Sungari reads only up to {VERSION}; update Sungari"
     );
     let document: Document = serde_json::from_str(text).with_context(broken)?;
     if let Some(path) = document.findings.iter().flat_map(Account::files).find(|path| !finding_files::is_path(path)) {
-        anyhow::bail!("{name} names {path:?}, which is no file of {}/", finding_files::FOLDER);
+        bail!("{name} names {path:?}, which is no file of {}/", finding_files::FOLDER);
     }
     Ok((document, digest(text.as_bytes())))
 }
 
 /// The name of the app whose outputs the folder holds.
 pub fn app_of(out: &Path) -> Option<String> {
-    read(out).ok().map(|(document, _)| document.app).filter(|app| !app.is_empty())
+    let text = fs::read_to_string(report_path(out)).ok()?;
+    let Header { app, .. } = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    Some(app).filter(|app| !app.is_empty())
+}
+
+/// The files of the folder's scenarios, and then those of its findings.
+pub fn cases_in(out: &Path) -> Result<Vec<PathBuf>> {
+    Ok([json_files(&out.join(corpus::FOLDER))?, json_files(&out.join(finding_files::FOLDER))?].concat())
+}
+
+/// The files of an output folder's corpus, or those of any other folder of scenarios.
+pub fn scenarios_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let corpus = folder.join(corpus::FOLDER);
+    let mut files = json_files(if corpus.is_dir() { &corpus } else { folder })?;
+    files.retain(|file| !file.ends_with(REPORT) && !file.ends_with(folder::other_name(REPORT)));
+    Ok(files)
 }
 
 /// A report of the first release has no hits, so they come from the `lcov.info` beside it.
@@ -66,6 +83,10 @@ pub fn files_of_report(out: &Path) -> BTreeSet<String> {
         names.insert(LCOV.to_owned());
     }
     names
+}
+
+fn json_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(disk::json_names(folder)?.iter().map(|name| folder.join(name)).collect())
 }
 
 fn is_of_first_release(document: &Document) -> bool {

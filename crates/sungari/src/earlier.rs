@@ -1,8 +1,8 @@
 //! What earlier runs have left in the output folder.
 
-use std::fs;
 use std::path::Path;
 
+use anyhow::Error;
 use sungari_model::{Case, Scenario};
 use sungari_report::{Replay, Report, SavedFinding};
 
@@ -22,21 +22,17 @@ impl Earlier {
         if sungari_report::app_of(out).is_some_and(|other| (other == demo::COPY) != (app == demo::COPY)) {
             return Self::default();
         }
-        let entries = ["corpus", "findings"].into_iter().flat_map(|folder| fs::read_dir(out.join(folder))).flatten();
-        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-        paths.sort();
+        let warn = |error: &Error| say(&format!("warning: {error:#}"));
         let mut earlier = Self::default();
-        for path in paths {
+        for path in sungari_report::cases_in(out).inspect_err(warn).unwrap_or_default() {
             match sungari_report::read_finding(&path) {
                 Ok(Replay { finding: Some(finding), case }) => earlier.findings.push((finding, case)),
                 Ok(Replay { finding: None, case }) => earlier.corpus.push(case.scenario),
-                Err(error) => say(&format!("warning: {error:#}")),
+                Err(error) => warn(&error),
             }
         }
-        if let (scenarios @ 1.., findings) | (scenarios, findings @ 1..) =
-            (earlier.corpus.len(), earlier.findings.len())
-        {
+        let (scenarios, findings) = (earlier.corpus.len(), earlier.findings.len());
+        if scenarios + findings > 0 {
             say(&format!(
                 "Starting from {} (scenarios: {scenarios}, findings: {findings}); --fresh does not",
                 out.display()
@@ -48,10 +44,7 @@ impl Earlier {
 
 /// Keeps the files of the findings that this run did not get to try, for the next one.
 pub fn keep_untried(ids: &[String], out: &Path, report: &mut Report) {
-    for name in ids.iter().map(|id| format!("findings/{id}.json")) {
-        if let Ok(content) = fs::read(out.join(&name)) {
-            say(&format!("warning: the run did not get to try {} again, so it stays", out.join(&name).display()));
-            report.attach(name, content);
-        }
+    for file in ids.iter().filter_map(|id| report.keep_finding(out, id)) {
+        say(&format!("warning: the run did not get to try {} again, so it stays", file.display()));
     }
 }

@@ -1,7 +1,8 @@
+use std::cmp::Reverse;
+use std::mem;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
-use std::{fs, mem};
 
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -109,18 +110,11 @@ fn read(path: &Path) -> Result<Vec<Replay>> {
     if !path.is_dir() {
         return Ok(vec![sungari_report::read_finding(path)?]);
     }
-    let folder = Some(path.join("corpus")).filter(|corpus| corpus.is_dir()).unwrap_or_else(|| path.to_owned());
-    let name = folder.display();
-    let mut files = Vec::new();
-    for entry in fs::read_dir(&folder).with_context(|| format!("cannot list {name}"))? {
-        files.push(entry?.path());
-    }
-    files.retain(|file| file.extension().is_some_and(|it| it == "json") && !file.ends_with("report.json"));
-    files.sort();
+    let (name, files) = (path.display(), sungari_report::scenarios_in(path)?);
     let mut saved = files.iter().map(|file| sungari_report::read_finding(file)).collect::<Result<Vec<_>>>()?;
     ensure!(saved.iter().all(|it| it.finding.is_none()), "{name} holds findings; export each by the name of its file");
     ensure!(!saved.is_empty(), "{name} holds no scenario; name the output folder of a run, or a file of its findings/");
-    saved.sort_by_key(|saved| u64::MAX - saved.case.scenario.genesis_time);
+    saved.sort_by_key(|saved| Reverse(saved.case.scenario.genesis_time));
     Ok(saved)
 }
 

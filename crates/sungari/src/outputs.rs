@@ -34,7 +34,7 @@ impl Destination {
     pub fn deliver(&self, mut report: Report) -> Result<bool> {
         report.apply(&self.gates);
         let written = report.write_to(&self.folder);
-        let printed = print(&report.coloured_summary(self.is_quiet));
+        let printed = print(&report.summary(self.is_quiet));
         let Written { renamed, left_out } = written?;
         let path = |name: &str| self.folder.path().join(name).display().to_string();
         for (name, other) in &renamed {

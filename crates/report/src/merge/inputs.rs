@@ -9,7 +9,8 @@ use anyhow::Result;
 use sungari_model::Shard;
 
 use crate::document::{Document, MergedRun};
-use crate::folder::{Folder, Lock};
+use crate::folder::Folder;
+use crate::lock::Lock;
 use crate::stored;
 
 const MOST_NAMED: usize = 8;

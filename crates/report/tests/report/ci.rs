@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::findings::finding;
 use crate::outputs::{self, TILL};
-use crate::session::{Outputs, STRANGER, Session};
+use crate::session::{Outputs, STRANGER, Session, summary};
 use crate::solc::Build;
 use crate::stacks::VAULT;
 
@@ -82,7 +82,7 @@ fn junit_and_sarif_fit_their_schemas_and_say_what_fails() {
     assert_eq!([&rule["id"], &rule["help"]["text"]], ["stale-ui", Kind::StaleUi.usual_fix()]);
     assert!(results[0]["message"]["text"].as_str().unwrap().contains(r"\[link\](x) {{0}}"));
 
-    let summary = report.summary();
+    let summary = summary(&report);
     assert!(!summary.contains("##[") && summary.lines().all(|line| !line.trim_start().starts_with("::")), "{summary}");
 
     // The validators do refuse what is wrong.
@@ -109,7 +109,7 @@ fn coverage_fails_only_below_the_gate() {
     assert!(!report.has_failures());
     report.apply(&Gates { fail_under: Some(25.1), ..Gates::default() });
     assert!(report.has_failures());
-    assert!(report.summary().ends_with("\nBranch coverage is 25% (1 of 4), below the 25.1% of --fail-under\n"));
+    assert!(summary(&report).ends_with("\nBranch coverage is 25% (1 of 4), below the 25.1% of --fail-under\n"));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_baseline_is_sorted_and_keeps_what_people_wrote() {
     second.apply(&gates());
     let expected = "known stale-ui [bb]: It breaks\nnot seen page-error [cc]: It breaks\n\n\
         Findings: 1 warning, 1 known; 1 of the baseline no longer showed\n";
-    assert!(second.has_failures() && second.summary().contains(expected), "{}", second.summary());
+    assert!(second.has_failures() && summary(&second).contains(expected), "{}", summary(&second));
 
     let out = Outputs::of(&second).folder;
     assert_eq!(Baseline::update(&path, out.path(), false).unwrap(), Update { added: 1, gone: 1, total: 3 });
@@ -144,9 +144,24 @@ fn a_baseline_is_sorted_and_keeps_what_people_wrote() {
 }
 
 #[test]
+fn a_baseline_loses_no_comment_to_a_repeated_finding_or_to_pruning() {
+    let out = Outputs::of(&report(&[("aa", Kind::StaleUi)])).folder;
+    let path = out.path().join("known.txt");
+    let twice = "# Ours\nstale-ui aa\n# Theirs\nstale-ui aa later\n";
+    fs::write(&path, twice).unwrap();
+    assert_eq!(Baseline::update(&path, out.path(), true).unwrap(), Update { added: 0, gone: 0, total: 1 });
+    assert_eq!(fs::read_to_string(&path).unwrap(), twice);
+
+    fs::write(&path, "# Known bugs\n").unwrap();
+    Baseline::update(&path, out.path(), true).unwrap();
+    Baseline::update(&path, Outputs::of(&report(&[])).folder.path(), true).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "# Known bugs\n\n");
+}
+
+#[test]
 fn many_findings_give_a_short_summary() {
     let ids: Vec<_> = (0..200).map(|number| format!("{number:08x}")).collect();
-    let summary = report(&ids.iter().map(|id| (id.as_str(), Kind::PageError)).collect::<Vec<_>>()).summary();
+    let summary = summary(&report(&ids.iter().map(|id| (id.as_str(), Kind::PageError)).collect::<Vec<_>>()));
     assert_eq!(summary.matches("  Replay ").count(), 3);
     assert!(summary.contains("and 187 more in report.html\n\nFindings: 200 errors\n"), "{summary}");
 }

@@ -3,8 +3,10 @@ use std::path::{Path, PathBuf};
 
 use sungari_artifacts::Artifacts;
 use sungari_model::{Action, Scenario, Target};
-use sungari_report::{Report, Run, read_corpus, read_scenario};
+use sungari_report::{Report, Run, read_finding};
 use tempfile::TempDir;
+
+use crate::session::{self, read_corpus};
 
 fn scenario(seed: u64) -> Scenario {
     let target = Target { role: "textbox".into(), name: "Amount".into(), ..Target::default() };
@@ -13,14 +15,14 @@ fn scenario(seed: u64) -> Scenario {
 
 /// Returns the files that the corpus then has.
 fn write(out: &Path, corpus: Vec<Scenario>) -> Vec<PathBuf> {
-    Report::new(Run { corpus, ..Run::default() }, &Artifacts::default()).write(out).unwrap();
+    session::write(&Report::new(Run { corpus, ..Run::default() }, &Artifacts::default()), out);
     fs::read_dir(out.join("corpus")).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
 #[test]
 fn saves_one_action_a_line() {
     let out = TempDir::new().unwrap();
-    assert_eq!(read_corpus(out.path()).unwrap(), []);
+    assert_eq!(read_corpus(out.path()), []);
     let files = write(out.path(), vec![scenario(u64::MAX), scenario(u64::MAX)]);
     let expected = r#"{
   "version": 1,
@@ -33,7 +35,7 @@ fn saves_one_action_a_line() {
 }
 "#;
     assert_eq!(fs::read_to_string(&files[0]).unwrap(), expected);
-    assert_eq!(read_corpus(out.path()).unwrap(), [scenario(u64::MAX)]);
+    assert_eq!(read_corpus(out.path()), [scenario(u64::MAX)]);
 }
 
 #[test]
@@ -47,7 +49,7 @@ fn replaces_only_its_own_files() {
 
     let files = write(out.path(), vec![Scenario { actions: Vec::new(), ..scenario(4) }]);
     assert_eq!([&old[0], &old[1], &old[2], &copy, &notes].map(|path| path.exists()), [false, true, false, true, true]);
-    assert_eq!((files.len(), read_corpus(out.path()).unwrap().len()), (4, 3));
+    assert_eq!((files.len(), read_corpus(out.path()).len()), (4, 3));
 }
 
 #[test]
@@ -60,7 +62,7 @@ fn names_a_scenario_that_it_cannot_read() {
         (r#"{"version": 1, "se"#, "is not a valid scenario"),
     ] {
         fs::write(&path, text).unwrap();
-        let error = format!("{:#}", read_scenario(&path).unwrap_err());
+        let error = format!("{:#}", read_finding(&path).unwrap_err());
         assert!(error.contains("odd.json") && error.contains(words), "{error}");
     }
 }

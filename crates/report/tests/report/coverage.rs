@@ -6,7 +6,7 @@ use alloy_primitives::Address;
 use sungari_artifacts::Artifacts;
 use sungari_report::{BranchCounter, Report};
 
-use crate::session::{DEPLOYER, Outputs, STRANGER, Session};
+use crate::session::{DEPLOYER, Outputs, STRANGER, Session, summary};
 use crate::solc::{Build, MILL, SHOP};
 
 type Step = (Address, &'static str, &'static [u64]);
@@ -187,7 +187,7 @@ fn counts_code_without_an_artifact_by_its_jumps() {
     let outputs = Outputs::of(&report);
     assert_eq!(outputs.lcov, "");
     assert_eq!(outputs.json["coverage"]["bytecode"][0]["edges"]["total"], total);
-    assert!(total > 2 * 17 && report.summary().contains(&format!("{covered} of {total} branches in bytecode")));
+    assert!(total > 2 * 17 && summary(&report).contains(&format!("{covered} of {total} branches in bytecode")));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use sungari_artifacts::Artifacts;
 use sungari_model::{Action, Case, Fate, Finding, Kind, Probe, Scenario, Screenshot, Silence, Silenced};
 use sungari_report::{Report, Run, SavedFinding, describe_finding, read_finding};
 
-use crate::session::{Outputs, STRANGER, Session};
+use crate::session::{Outputs, STRANGER, Session, summary, write};
 use crate::solc::Build;
 use crate::stacks::VAULT;
 
@@ -67,7 +67,7 @@ fn a_finding_is_told_with_its_call_and_its_stack() {
         &artifacts,
     );
     let replay = r"  Replay    sungari replay ./-out/findings/p1.json --project 'it'\''s $HOME'";
-    let summary = report.summary();
+    let summary = summary(&report);
     assert!(summary.starts_with(&format!("{text}{replay}\n\nFindings: 1 error\n")), "{summary}");
 
     let Outputs { json, folder, .. } = Outputs::of(&report);
@@ -95,7 +95,7 @@ silenced stale-ui [w]: It breaks (Cached)
 
 Findings: 1 note, 2 silenced
 ";
-    assert!(silenced.summary().starts_with(expected));
+    assert!(summary(&silenced).starts_with(expected));
     let json = Outputs::of(&silenced).json;
     let ids: Vec<_> = json["findings"].as_array().unwrap().iter().map(|finding| &finding["id"]).collect();
     assert_eq!(ids, ["e", "w", "n"]);
@@ -106,7 +106,7 @@ Findings: 1 note, 2 silenced
 fn text_from_a_page_cannot_act_on_the_terminal() {
     let text = || "\u{1b}[2J\nerror forged\u{202e}".to_owned();
     let hostile = Finding { title: text(), happened: text(), also_in: vec![text()], ..finding("e", Kind::PageError) };
-    let summary = report(vec![hostile], Vec::new()).summary();
+    let summary = summary(&report(vec![hostile], Vec::new()));
     assert!(!summary.contains(['\u{1b}', '\u{202e}']) && !summary.contains("\nerror forged"), "{summary}");
 }
 
@@ -150,7 +150,7 @@ fn only_sungaris_own_stale_files_are_removed() {
     let text = fs::read_to_string(out.path().join("report.json")).unwrap();
     fs::write(out.path().join("report.json"), text.replace(".png\"\n", ".png\", \"findings/../old.png\"\n")).unwrap();
 
-    report(vec![finding("still", Kind::StaleUi)], Vec::new()).write(out.path()).unwrap();
+    write(&report(vec![finding("still", Kind::StaleUi)], Vec::new()), out.path());
     let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, ["kept.json", "notes.json", "old-mine.png", "still-1-after.png", "still.json"]);

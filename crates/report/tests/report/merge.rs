@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use sungari_artifacts::Artifacts;
 use sungari_model::{Action, Finding, Kind, Miss, Relation, Scenario, Transform};
-use sungari_report::{Folder, Report, Run, read_corpus, read_finding};
+use sungari_report::{Folder, Report, Run, read_finding};
 use tempfile::TempDir;
 
 use crate::findings::finding;
 use crate::outputs::{self, TILL};
-use crate::session::{Outputs, STRANGER, Session};
+use crate::session::{Outputs, STRANGER, Session, read_corpus, write};
 use crate::solc::Build;
 
 /// What the first release wrote for the demo, with one scenario of its corpus, and a dot for its picture.
@@ -95,7 +95,23 @@ fn the_best_reason_relation_and_finding_are_kept() {
     assert_eq!(read_finding(&path).unwrap().finding.unwrap().title, "Short");
     assert_eq!(findings[0]["replay"], format!("sungari replay {}", path.display()));
     assert!(out.path().join("findings/bb-1-after.png").exists());
-    assert_eq!(read_corpus(out.path()).unwrap().len(), 3);
+    assert_eq!(read_corpus(out.path()).len(), 3);
+}
+
+#[test]
+fn a_finding_that_was_not_tried_again_keeps_its_files_through_a_run_and_a_merge() {
+    let findings = vec![finding("aa", Kind::PageError), finding("bb", Kind::StaleUi)];
+    let (out, other) = (written(Run { findings, ..Run::default() }, &Artifacts::default()), TempDir::new().unwrap());
+    let mut report = Report::new(Run::default(), &Artifacts::default());
+    assert_eq!(report.keep_finding(out.path(), "aa"), Some(out.path().join("findings/aa.json")));
+    assert_eq!(report.keep_finding(out.path(), "cc"), None);
+    write(&report, out.path());
+
+    for target in [&other, &out] {
+        merge(&[out.path()], target.path()).unwrap();
+        let has = |name| target.path().join("findings").join(name).exists();
+        assert_eq!(["aa.json", "aa-1-after.png", "bb.json"].map(has), [true, true, false]);
+    }
 }
 
 #[test]
@@ -163,5 +179,5 @@ fn the_outputs_of_the_first_release_open_whole() {
     }
     let replay = read_finding(&released.join("findings/c052eab5.json")).unwrap();
     assert_eq!(replay.finding.unwrap().kind, Kind::MarkupInjection);
-    assert!(!replay.case.scenario.actions.is_empty() && !read_corpus(released).unwrap()[0].actions.is_empty());
+    assert!(!replay.case.scenario.actions.is_empty() && !read_corpus(released)[0].actions.is_empty());
 }

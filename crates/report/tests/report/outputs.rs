@@ -1,11 +1,11 @@
 use std::fs;
 
 use serde_json::json;
-use sungari_artifacts::{Artifacts, CodeMap};
+use sungari_artifacts::CodeMap;
 use sungari_model::{Miss, Relation, Stats, Transform};
-use sungari_report::{Report, Run};
+use sungari_report::{Folder, Report, Run};
 
-use crate::session::{Outputs, STRANGER, Session};
+use crate::session::{Outputs, STRANGER, Session, summary};
 use crate::solc::Build;
 
 pub const TILL: &str = "contract Till {
@@ -107,7 +107,7 @@ fn writes_lcov() {
 
 #[test]
 fn sums_up_for_a_terminal() {
-    let summary = report("Till.sol", "Amount").summary();
+    let summary = summary(&report("Till.sol", "Amount"));
     let start = "\
 No findings
 1 action and 2 transactions in 1.2 s (guided, seed 7)
@@ -146,7 +146,7 @@ Blocked hosts";
 #[test]
 fn escapes_control_characters() {
     let report = report("Ti\nll\u{1b}.sol", "A\u{1b}[2J\r\n\u{9b}\u{202e}");
-    let (summary, lcov) = (report.summary(), Outputs::of(&report).lcov);
+    let (summary, lcov) = (summary(&report), Outputs::of(&report).lcov);
     assert!(summary.contains(r"field 'A\u{1b}[2J\r\n\u{9b}\u{202e}'"), "{summary}");
     assert!(lcov.contains(r"SF:Ti\nll\u{1b}.sol"), "{lcov}");
     assert!((summary + &lcov).chars().all(|character| character == '\n' || !character.is_control()));
@@ -161,6 +161,6 @@ fn gives_the_same_bytes_each_time() {
 #[test]
 fn names_a_folder_that_it_cannot_write() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let error = Report::new(Run::default(), &Artifacts::default()).write(file.path()).unwrap_err().to_string();
+    let error = Folder::open(file.path()).err().unwrap().to_string();
     assert!(error.contains(file.path().to_str().unwrap()) && error.contains("--out"), "{error}");
 }

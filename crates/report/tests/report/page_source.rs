@@ -29,7 +29,10 @@ fn position(stack: &str, dist: &Path) -> Value {
     let findings = vec![Finding { error: Some(error), ..finding("e", Kind::PageError) }];
     let dist = dist.to_owned();
     let site = Box::new(move |url: &str| fs::read(dist.join(url.strip_prefix(ORIGIN)?)).ok());
-    let report = Report::new(Run { findings, site: Some(site), ..Run::default() }, &Artifacts::default());
+    let report = Report::new(
+        Run { findings, site: Some(site), copy: Some("/scratch/copy".into()), ..Run::default() },
+        &Artifacts::default(),
+    );
     Outputs::of(&report).json["findings"][0]["page_source"].take()
 }
 
@@ -73,4 +76,17 @@ fn frames_of_the_wallet_and_of_other_hosts_are_passed_over() {
     let foreign = json!({ "path": "http://cdn.test/big.js", "line": 7, "column": 2, "text": "" });
     assert_eq!(position(others, dist.path()), foreign);
     assert_eq!(position("Error: no\n    at a:0:0\n    at (", dist.path()), Value::Null);
+}
+
+#[test]
+fn a_path_does_not_name_the_scratch_copy() {
+    let dist = tempfile::tempdir().unwrap();
+    for folder in ["scratch/copy/shared", "@fs/scratch/copy/shared"] {
+        fs::create_dir_all(dist.path().join(folder)).unwrap();
+        fs::write(dist.path().join(folder).join("a.js"), "fail();").unwrap();
+        assert_eq!(
+            position(&format!("Error: no\n    at {ORIGIN}{folder}/a.js:1:1"), dist.path())["path"],
+            "shared/a.js"
+        );
+    }
 }

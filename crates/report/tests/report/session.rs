@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::Path;
 
 use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
 use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
 use sungari_artifacts::{Artifacts, Contract};
 use sungari_chain::{Chain, Setting, Settings, Simulator, State};
-use sungari_model::{Call, CodeId, Coverage, Trace};
-use sungari_report::{Report, Run, RunCode};
+use sungari_model::{Call, CodeId, Coverage, Scenario, Trace};
+use sungari_report::{Folder, Report, Run, RunCode, read_finding, scenarios_in, text};
 use tempfile::TempDir;
 
 pub const DEPLOYER: Address = Address::repeat_byte(0xd1);
@@ -64,6 +65,19 @@ impl<'a> Session<'a> {
     }
 }
 
+pub fn write(report: &Report, out: &Path) {
+    report.write_to(&Folder::open(out).unwrap()).unwrap();
+}
+
+/// In full, and with no colour.
+pub fn summary(report: &Report) -> String {
+    text::plain(&report.summary(false))
+}
+
+pub fn read_corpus(out: &Path) -> Vec<Scenario> {
+    scenarios_in(out).unwrap().iter().map(|file| read_finding(file).unwrap().case.scenario).collect()
+}
+
 pub struct Outputs {
     pub folder: TempDir,
     pub lcov: String,
@@ -73,7 +87,7 @@ pub struct Outputs {
 impl Outputs {
     pub fn of(report: &Report) -> Self {
         let folder = TempDir::new().unwrap();
-        report.write(folder.path()).unwrap();
+        write(report, folder.path());
         let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
         Self { lcov: read("lcov.info"), json: serde_json::from_str(&read("report.json")).unwrap(), folder }
     }
