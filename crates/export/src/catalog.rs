@@ -1,4 +1,4 @@
-//! Where a test finds each contract's creation code, and what compiles it.
+//! Where a test finds each contract's creation code.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,10 +8,10 @@ use ignore::WalkBuilder;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sungari_artifacts::Contract;
+use sungari_artifacts::{Contract, Tool};
 use sungari_project::Config;
 
-use crate::text;
+use crate::{text, toolchain};
 
 #[derive(Clone, Serialize)]
 pub struct Artifact {
@@ -19,13 +19,6 @@ pub struct Artifact {
     pub file: String,
     /// The way to the code in that JSON.
     pub keys: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Toolchain {
-    Foundry,
-    Hardhat,
-    Truffle,
 }
 
 pub struct Catalog<'a> {
@@ -40,29 +33,6 @@ struct Document {
     contracts: BTreeMap<String, BTreeMap<String, IgnoredAny>>,
     contract_name: Option<String>,
     bytecode: Option<Value>,
-}
-
-impl Toolchain {
-    /// The one that writes this path of `artifacts`, and its folder.
-    pub fn of(config: &Config, artifacts: &Path) -> Option<(Self, PathBuf)> {
-        let path = config.root.join(artifacts);
-        let files = [(Self::Foundry, "foundry.toml"), (Self::Truffle, "truffle-config.js")];
-        let hardhat = ["hardhat.config.js", "hardhat.config.ts", "hardhat.config.cjs", "hardhat.config.mjs"];
-        let mut files = [&files[..], &hardhat.map(|name| (Self::Hardhat, name))].concat();
-        // A project may have both, and each has its usual folder.
-        files.sort_by_key(|(toolchain, _)| (*toolchain == Self::Hardhat) != path.ends_with("artifacts"));
-        path.ancestors().take_while(|folder| folder.starts_with(&config.root)).find_map(|folder| {
-            files.iter().find(|(_, name)| folder.join(name).exists()).map(|(it, _)| (*it, folder.to_owned()))
-        })
-    }
-
-    pub fn compile_command(self) -> &'static str {
-        match self {
-            Self::Foundry => "forge build",
-            Self::Hardhat => "hardhat compile",
-            Self::Truffle => "truffle compile",
-        }
-    }
 }
 
 impl<'a> Catalog<'a> {
@@ -101,10 +71,10 @@ impl<'a> Catalog<'a> {
         self.config.artifacts.iter().filter(is_folder).find_map(|path| {
             let (folder, name) = (self.config.root.join(path), format!("{}.json", contract.name));
             let source = Path::new(&contract.path);
-            Some(match Toolchain::of(self.config, path)?.0 {
-                Toolchain::Foundry => (folder.join(source.file_name()?).join(name), vec!["bytecode", "object"]),
-                Toolchain::Hardhat => (folder.join(source).join(name), vec!["bytecode"]),
-                Toolchain::Truffle => (folder.join(name), vec!["bytecode"]),
+            Some(match toolchain::of(self.config, path)?.0 {
+                Tool::Foundry => (folder.join(source.file_name()?).join(name), vec!["bytecode", "object"]),
+                Tool::Hardhat => (folder.join(source).join(name), vec!["bytecode"]),
+                Tool::Truffle => (folder.join(name), vec!["bytecode"]),
             })
         })
     }

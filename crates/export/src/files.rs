@@ -1,9 +1,8 @@
 //! Writes an export, and leaves alone every file that a person has written or edited.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use alloy_primitives::{B256, keccak256};
@@ -63,15 +62,8 @@ impl Export {
     }
 }
 
-/// In one step, so that a full disk leaves the earlier file whole.
 fn write(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let written = fs::create_dir_all(folder).and_then(|()| -> io::Result<_> {
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        Ok(file.persist(path)?)
-    });
-    written.map(drop).with_context(|| cannot_write(path))
+    sungari_report::write_whole(path, text).with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

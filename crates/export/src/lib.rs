@@ -12,6 +12,7 @@ mod secrets;
 mod set_up;
 mod suite;
 mod text;
+mod toolchain;
 
 use std::path::Path;
 
@@ -50,6 +51,13 @@ impl Subject<'_> {
         match self {
             Self::Finding(finding, _) => format!("{}-{}", finding.kind.name(), finding.id),
             Self::Suite(_) => "regression".to_owned(),
+        }
+    }
+
+    fn recordings(&self) -> Vec<&Recording> {
+        match self {
+            Self::Finding(_, recording) => vec![recording],
+            Self::Suite(tests) => tests.iter().map(|(recording, _)| recording).collect(),
         }
     }
 

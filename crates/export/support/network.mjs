@@ -2,6 +2,7 @@
 
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { extname, join, sep } from "node:path";
+import { unescape } from "node:querystring";
 import { inProject, project } from "./project.mjs";
 
 /** @typedef {import("./wallet.mjs").Wallet} Wallet */
@@ -87,7 +88,8 @@ function isOpen(url, app) {
  * @param {boolean} isNavigation
  */
 function findFile(folder, url, app, isNavigation) {
-  const path = decodeURIComponent(url.pathname);
+  // Unlike `decodeURIComponent`, it takes a stray %.
+  const path = unescape(url.pathname);
   if (/[\\/]\./.test(path)) return;
   const base = app.pathname.replace(/[^/]*$/, "");
   const paths = path.startsWith(base) ? [path, path.slice(base.length)] : [path];

@@ -7,21 +7,20 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
+use sungari_artifacts::Tool;
 use sungari_model::{Finding, Kind, Purpose, Trace};
 use sungari_project::Config;
 
 use self::body::Body;
-use crate::catalog::Toolchain;
 use crate::recording::{Recording, Step};
 use crate::set_up::SetUp;
 use crate::suite::places;
 use crate::text::{self, is_identifier};
-use crate::{Context, Export, Subject};
+use crate::{Context, Export, Subject, toolchain};
 
 /// The folder of the Foundry project that compiles the contracts, if one does.
 pub fn own_project(config: &Config) -> Option<PathBuf> {
-    let mut toolchains = config.artifacts.iter().filter_map(|path| Toolchain::of(config, path));
-    toolchains.find(|(toolchain, _)| *toolchain == Toolchain::Foundry).map(|(_, folder)| folder)
+    toolchain::all(config).find(|(tool, _)| *tool == Tool::Foundry).map(|(_, folder)| folder)
 }
 
 /// Refuses a kind of finding that is about the page.
@@ -41,7 +40,7 @@ pub fn export(context: &Context, subject: &Subject) -> Result<Export> {
     body.set_up(&set_up);
     match subject {
         Subject::Finding(finding, recording) => add_finding(&mut body, finding, recording)?,
-        Subject::Suite(tests) => add_suite(&mut body, context, tests.iter().map(|(recording, _)| recording)),
+        Subject::Suite(_) => add_suite(&mut body, context, &subject.recordings()),
     }
 
     let name: String = subject.name().split('-').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
@@ -113,8 +112,8 @@ fn add_finding(body: &mut Body, finding: &Finding, recording: &Recording) -> Res
 }
 
 /// Reads and estimates are kept only where they reach code that nothing before them has.
-fn add_suite<'a>(body: &mut Body, context: &Context, recordings: impl Iterator<Item = &'a Recording> + Clone) {
-    let mined = recordings.clone().flat_map(|recording| &recording.steps).flat_map(Step::mined);
+fn add_suite(body: &mut Body, context: &Context, recordings: &[&Recording]) {
+    let mined = recordings.iter().flat_map(|recording| &recording.steps).flat_map(Step::mined);
     let mut covered: BTreeSet<_> = mined.flat_map(|execution| places(&execution.trace)).collect();
     for (number, recording) in (1..).zip(recordings) {
         let title = context.title(recording).replace(", ", "_").replace(' ', "_");

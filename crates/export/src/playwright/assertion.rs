@@ -6,6 +6,7 @@ use sungari_model::{Action, Call, Claim, Finding, Kind};
 
 use super::locator::locator;
 use super::spec::{account, bigint};
+use super::variables::Variables;
 use crate::Context;
 use crate::recording::Recording;
 use crate::text::{comment, javascript_string};
@@ -46,9 +47,15 @@ pub fn after_step(finding: &Finding, recording: &Recording, index: usize) -> Opt
     Some(format!("const typed = await {}.inputValue();", locator(&step.before, step.action.target()?)))
 }
 
-pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> Result<Vec<Line>> {
+pub fn closing(
+    context: &Context,
+    variables: &Variables,
+    finding: &Finding,
+    recording: &Recording,
+) -> Result<Vec<Line>> {
     let trace = finding.trace.as_deref();
-    let name = javascript_string(&trace.map(|trace| context.function_name(trace)).unwrap_or_default());
+    let function = trace.map(|trace| context.function_name(trace)).unwrap_or_default();
+    let name = javascript_string(&function);
     let call = trace.map(|trace| trace.call.clone()).unwrap_or_default();
     let sent = |part: &str| format!("expect(wallet.sent({name}).map((sent) => sent.{part}))");
     let never = |outcome: &str| format!("expect(wallet.outcomes({name})).not.toContain(\"{outcome}\");");
@@ -57,11 +64,15 @@ pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> R
         let attempts = actions.iter().cloned().map(Line::Attempt);
         Ok([Line::Code(before)].into_iter().chain(attempts).chain([Line::Code(after)]).collect())
     };
+    let masked = |line: &String| match variables.expression(line) {
+        text if line.contains(char::is_numeric) => format!("masked({text})"),
+        text => text,
+    };
     let was_sent = format!("expect(wallet.sent({name})).not.toHaveLength(0);");
 
     let lines = match (&finding.claim, finding.kind) {
         (Some(Claim::AlsoShown { line, after }), _) => {
-            let before = format!("const shown = user.sees({});", javascript_string(line));
+            let before = format!("const shown = user.sees({});", variables.expression(line));
             return around(before, after, "expect(user.sees()).toEqual(expect.arrayContaining(shown));".to_owned());
         }
         (Some(Claim::CanRetry(actions)), _) => {
@@ -92,21 +103,19 @@ pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> R
             vec!["expect(user.news()).not.toEqual([]);".to_owned()]
         }
         (Some(Claim::SaysMoreThan(lines)), _) => vec![
-            format!("const whilePending = [{}];", lines.iter().map(|line| masked(line)).collect::<Vec<_>>().join(", ")),
+            format!("const whilePending = [{}];", lines.iter().map(masked).collect::<Vec<_>>().join(", ")),
             "expect(user.news().filter((line) => !whilePending.includes(line))).not.toEqual([]);".to_owned(),
         ],
         (Some(Claim::Holds(expression)), _) => {
-            let lines = expression.trim().lines().map(|line| format!("  {line}"));
-            let start = ["const holds = await page.evaluate(async () => Boolean(".to_owned()];
-            start.into_iter().chain(lines).chain(["));", "expect(holds).toBe(true);"].map(str::to_owned)).collect()
+            // As in a run, it may end with a semicolon, and may give a promise.
+            let lines = expression.trim().trim_end_matches(';').lines().map(|line| format!("  {line}"));
+            let start = ["const holds = await page.evaluate(async () => Boolean(await (".to_owned()];
+            start.into_iter().chain(lines).chain([")));", "expect(holds).toBe(true);"].map(str::to_owned)).collect()
         }
         (None, Kind::ContractPanic) => vec![never("panicked")],
         (None, Kind::InvariantBroken) => {
-            let (contract, signature) = (call.to.unwrap_or_default(), name.replace('"', ""));
-            vec![format!(
-                "expect(await chain.holds(\"{contract}\", {})).toBe(true);",
-                javascript_string(&format!("{signature}()"))
-            )]
+            let (contract, signature) = (call.to.unwrap_or_default(), javascript_string(&format!("{function}()")));
+            vec![format!("expect(await chain.holds(\"{contract}\", {signature})).toBe(true);")]
         }
         (None, Kind::AbiMismatch) if trace.is_some_and(|trace| trace.succeeded()) => vec![never("found no contract")],
         (None, Kind::AbiMismatch) => {
@@ -115,7 +124,7 @@ pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> R
         (None, Kind::GasTooLow) => vec![was_sent, never("ran out of gas")],
         (None, Kind::WrongChain) => vec!["expect(wallet.promptsOnOtherChains).toEqual([]);".to_owned()],
         (None, Kind::MarkupInjection) => vec!["await expect(page.locator(\"xq\")).toHaveCount(0);".to_owned()],
-        (None, Kind::PageError) => vec![no_error(finding, recording)],
+        (None, Kind::PageError) => vec![no_error(variables, finding, recording)],
         (None, Kind::MaxFails) => vec![format!("{}.toContain(\"succeeded\");", sent("outcome"))],
         (None, Kind::BrokenValue) => {
             vec![format!("expect(user.sees().join(\"\\n\")).not.toContain({});", javascript_string(&finding.cause))]
@@ -154,7 +163,7 @@ pub fn closing(context: &Context, finding: &Finding, recording: &Recording) -> R
 }
 
 /// The words of an error may differ on anvil, so they are used only to tell it from the page's other errors.
-fn no_error(finding: &Finding, recording: &Recording) -> String {
+fn no_error(variables: &Variables, finding: &Finding, recording: &Recording) -> String {
     let Some(error) = &finding.error else { return "expect(user.sees()).not.toEqual([]);".to_owned() };
     let mut errors = recording.steps.iter().flat_map(|step| &step.observation.errors);
     if errors.all(|other| other.message == error.message) {
@@ -163,13 +172,5 @@ fn no_error(finding: &Finding, recording: &Recording) -> String {
     let first_line = error.message.lines().next().unwrap_or_default();
     let message = first_line.split_once("Error: ").map_or(first_line, |(_, message)| message);
     let gist = message.split(" (").next().unwrap_or(message);
-    format!("expect(user.errors().join(\"\\n\")).not.toContain({});", javascript_string(gist))
-}
-
-fn masked(line: &str) -> String {
-    if line.contains(char::is_numeric) {
-        format!("masked({})", javascript_string(line))
-    } else {
-        javascript_string(line)
-    }
+    format!("expect(user.errors().join(\"\\n\")).not.toContain({});", variables.expression(gist))
 }

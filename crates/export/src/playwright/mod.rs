@@ -5,11 +5,13 @@ mod locator;
 mod records;
 mod settings;
 mod spec;
+mod variables;
 
 use anyhow::Result;
 use sungari_chain::MULTICALL;
 
 use self::spec::Spec;
+use self::variables::Variables;
 use crate::set_up::SetUp;
 use crate::{Context, Export, Subject};
 
@@ -27,18 +29,18 @@ pub fn export(context: &Context, subject: &Subject) -> Result<Export> {
     let (main, chain_file) = (format!("{}.spec.mjs", subject.name()), format!("{}.chain.json", subject.name()));
     let mut remarks = Vec::from_iter(set_up.remarks.iter().cloned());
 
-    let mut spec = Spec::new(context);
+    let variables = Variables::new(context.config, &subject.recordings());
+    let mut spec = Spec::new(context, &variables);
     match subject {
         Subject::Finding(finding, recording) => spec.add_finding(finding, recording)?,
         Subject::Suite(tests) => {
             (1..).zip(*tests).for_each(|(number, (own, later))| spec.add_scenario(number, own, later))
         }
     }
-    remarks.extend(spec.remarks());
-    let own = [
-        (main.clone(), subject.preface() + &spec.render(&chain_file)),
-        (chain_file, settings::chain(context, &set_up)?),
-    ];
+    let code = spec.render(&chain_file);
+    remarks.extend(variables.remarks(&code));
+    let own =
+        [(main.clone(), variables.prose(&subject.preface()) + &code), (chain_file, settings::chain(context, &set_up)?)];
 
     let support = support!(
         "app",

@@ -7,14 +7,13 @@ use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 use sungari_project::Source;
 
-use crate::catalog::Toolchain;
 use crate::set_up::SetUp;
-use crate::{Context, secrets, text};
+use crate::{Context, secrets, text, toolchain};
 
 pub fn project(Context { config, out, .. }: &Context, remarks: &mut Vec<String>) -> Result<String> {
     let app = config.app.as_ref().context("the configuration was loaded without its app")?;
     let mut command = |key: &str, command: &str| {
-        if !secrets::is_named_in(command) && !secrets::may_be_in(command) {
+        if !secrets::is_named_in(command) && !secrets::may_be_in(&with_port(command)) {
             return json!(command);
         }
         let variable = format!("APP_{}", key.to_uppercase());
@@ -22,8 +21,10 @@ pub fn project(Context { config, out, .. }: &Context, remarks: &mut Vec<String>)
         json!({ "variable": variable })
     };
     let mut builds = Vec::new();
-    for (toolchain, folder) in config.artifacts.iter().filter_map(|path| Toolchain::of(config, path)) {
-        builds.push(json!({ "folder": text::relative(&config.root, &folder), "command": toolchain.compile_command() }));
+    for (tool, folder) in toolchain::all(config) {
+        builds.push(
+            json!({ "folder": text::relative(&config.root, &folder), "command": toolchain::compile_command(tool) }),
+        );
     }
     builds.dedup();
     builds.extend(app.build.iter().map(|build| json!({ "folder": ".", "command": command("build", build) })));
@@ -33,7 +34,7 @@ pub fn project(Context { config, out, .. }: &Context, remarks: &mut Vec<String>)
         Source::Command(server) => (None, Some(server)),
         Source::Running => (None, None),
     };
-    let has_free_port = server.is_some_and(|server| server.contains("PORT"));
+    let has_free_port = server.is_some_and(|server| with_port(server) != *server);
     let mut url = secrets::public_url(&app.url);
     if has_free_port {
         let _ = url.set_port(None);
@@ -75,6 +76,11 @@ pub fn chain(Context { node, artifacts, .. }: &Context, set_up: &SetUp) -> Resul
         "functions": functions,
         "views": views,
     }))
+}
+
+/// As the shell reads it, with any number for the port.
+fn with_port(command: &str) -> String {
+    command.replace("${PORT}", "1").replace("$PORT", "1")
 }
 
 fn pretty(value: &Value) -> Result<String> {

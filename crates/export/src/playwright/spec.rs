@@ -4,24 +4,23 @@ use alloy_primitives::{Address, U256};
 use anyhow::Result;
 use serde::Serialize;
 use sungari_model::{Action, Circumstance, Execution, Finding, Outcome, Page, Target};
-use sungari_project::FirstStep;
 
 use super::assertion::{self, Line};
-use super::locator::{find, locator};
+use super::locator::locator;
+use super::variables::Variables;
+use crate::Context;
 use crate::recording::{Recording, Step};
 use crate::text::{comment, javascript_string};
-use crate::{Context, secrets};
 
 pub struct Spec<'a> {
     context: &'a Context<'a>,
+    variables: &'a Variables,
     tests: Vec<(String, Vec<String>)>,
-    /// Typed text that the tests read from variables, with the field that it is for.
-    secrets: Vec<(String, Target)>,
 }
 
 impl<'a> Spec<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        Self { context, tests: Vec::new(), secrets: Vec::new() }
+    pub fn new(context: &'a Context, variables: &'a Variables) -> Self {
+        Self { context, variables, tests: Vec::new() }
     }
 
     pub fn add_finding(&mut self, finding: &Finding, recording: &Recording) -> Result<()> {
@@ -34,7 +33,7 @@ impl<'a> Spec<'a> {
             lines.extend(assertion::after_step(finding, recording, index));
         }
         lines.push(String::new());
-        for line in assertion::closing(self.context, finding, recording)? {
+        for line in assertion::closing(self.context, self.variables, finding, recording)? {
             lines.push(match line {
                 Line::Code(code) => code,
                 Line::Attempt(action) => {
@@ -44,7 +43,7 @@ impl<'a> Spec<'a> {
                 }
             });
         }
-        self.tests.push((format!("fixed: {}", finding.title), lines));
+        self.tests.push((format!("fixed: {}", self.variables.prose(&finding.title)), lines));
         Ok(())
     }
 
@@ -78,11 +77,6 @@ impl<'a> Spec<'a> {
             lines.push(format!("expect(wallet.outcomes({name})).toContain(\"succeeded\");"));
         }
         self.tests.push((format!("{number}. {}", self.context.title(recording)), lines));
-    }
-
-    pub fn remarks(&self) -> impl Iterator<Item = String> {
-        let remark = |(number, (_, field))| format!("The tests read the text for {field} from $SECRET_{number}.");
-        (1..).zip(self.secrets.clone()).map(remark)
     }
 
     pub fn render(&self, chain_file: &str) -> String {
@@ -130,12 +124,12 @@ impl<'a> Spec<'a> {
         lines
     }
 
-    fn step(&mut self, step: &Step, is_optional: bool) -> Vec<String> {
+    fn step(&self, step: &Step, is_optional: bool) -> Vec<String> {
         let confirmations = (step.confirmations > 0).then(|| format!("await user.confirm({});", step.confirmations));
         [self.action(&step.action, &step.before, is_optional)].into_iter().chain(confirmations).collect()
     }
 
-    fn action(&mut self, action: &Action, page: &Page, is_optional: bool) -> String {
+    fn action(&self, action: &Action, page: &Page, is_optional: bool) -> String {
         let on = |method: &str, target: &Target, argument: Option<String>| {
             let options = is_optional.then(|| "{ ifPossible: true }".to_owned());
             let arguments: Vec<_> = [locator(page, target)].into_iter().chain(argument).chain(options).collect();
@@ -144,20 +138,19 @@ impl<'a> Spec<'a> {
         let call = match action {
             Action::Decide { fate } => return format!("wallet.decide({});", name(fate)),
             Action::Answer { accept, text } => {
-                let dialog = Target { role: "the dialog".to_owned(), name: "prompt".to_owned(), ..Target::default() };
-                let text = text.as_ref().map(|text| format!(", text: {}", self.typed(text, &dialog, page)));
+                let text = text.as_ref().map(|text| format!(", text: {}", self.variables.expression(text)));
                 let text = text.unwrap_or_default();
                 return format!("user.answer({{ accept: {accept}{text} }});");
             }
             Action::Click { target } => on("click", target, None),
             Action::DoubleClick { target } => on("doubleClick", target, None),
-            Action::Fill { target, text } => on("fill", target, Some(self.typed(text, target, page))),
+            Action::Fill { target, text } => on("fill", target, Some(self.variables.expression(text))),
             Action::Choose { target, option } => on("choose", target, Some(javascript_string(option))),
             Action::Check { target, checked } => on("check", target, Some(checked.to_string())),
             Action::Press { target: Some(target), key } => on("pressOn", target, Some(javascript_string(key))),
             Action::Press { target: None, key } => format!("press({})", javascript_string(key)),
             Action::Open { url } if url.is_empty() => "open()".to_owned(),
-            Action::Open { url } => format!("open({})", self.path(url)),
+            Action::Open { url } => format!("open({})", self.variables.expression(url)),
             Action::Reload => "reload()".to_owned(),
             Action::CleanReload => "reloadClean()".to_owned(),
             Action::Resolve { ending } => format!("resolve({})", name(ending)),
@@ -170,44 +163,6 @@ impl<'a> Spec<'a> {
             Action::Mine { blocks } => format!("mine({blocks})"),
         };
         format!("await user.{call};")
-    }
-
-    /// What Sungari made up is no secret, but what `sungari.toml` told it to type may be.
-    fn typed(&mut self, text: &str, field: &Target, page: &Page) -> String {
-        let search = &self.context.config.search;
-        let is_told = search.values.iter().any(|value| value == text)
-            || search.first.iter().any(|step| matches!(step, FirstStep::Fill { text: told, .. } if told == text));
-        let words = find(page, field).map(|it| format!("{} {}", it.label, it.hints.words)).unwrap_or_default();
-        if is_told && (secrets::is_named_in(&words) || secrets::may_be_in(text)) {
-            self.secret(text, field)
-        } else {
-            javascript_string(text)
-        }
-    }
-
-    fn path(&mut self, url: &str) -> String {
-        let config = self.context.config;
-        let opened = config.search.first.iter().filter_map(|step| match step {
-            FirstStep::Open { url } => Some(url.as_str()),
-            _ => None,
-        });
-        let told = opened
-            .chain(config.search.start_urls.iter().map(String::as_str))
-            .chain(config.app.iter().map(|app| app.url.as_str()));
-        let mut tails = told.filter_map(|told| Some(told.split_once(['?', '#'])?.1));
-        if tails.any(|tail| url.contains(tail) && (secrets::is_named_in(tail) || secrets::may_be_in(tail))) {
-            let name = url.split(['?', '#']).next().unwrap_or_default().to_owned();
-            return self.secret(url, &Target { role: "the address of".to_owned(), name, ..Target::default() });
-        }
-        javascript_string(url)
-    }
-
-    fn secret(&mut self, text: &str, field: &Target) -> String {
-        let index = self.secrets.iter().position(|(known, _)| known == text).unwrap_or_else(|| {
-            self.secrets.push((text.to_owned(), field.clone()));
-            self.secrets.len() - 1
-        });
-        format!("secret(\"SECRET_{}\")", index + 1)
     }
 }
 

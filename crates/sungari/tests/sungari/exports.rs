@@ -1,6 +1,7 @@
 //! `sungari export`. The exported tests run for real, on Playwright, anvil and forge.
 
 use std::collections::BTreeMap;
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -15,13 +16,17 @@ const DAY: u64 = 86_400;
 const PLAYWRIGHT: &str = "project/sungari-tests/playwright";
 const FORGE: &str = "project/sungari-tests/foundry";
 
+/// It gives a promise, and ends with a semicolon.
 const PAGE_INVARIANT: &str = r#"
 [[invariant]]
 name = "the total is in ether"
 page = """
-await ethereum.request({ method: "eth_blockNumber" }) &&
-  document.getElementById("total").textContent < 1000 // No scenario gives that much."""
+await ethereum.request({ method: "eth_blockNumber" }) && // No scenario gives as much as this:
+  Promise.resolve(document.getElementById("total").textContent < 1000);"""
 "#;
+
+const SERVER: &str = "const page = require('fs').readFileSync('site/index.html');
+    require('http').createServer((_, it) => it.end(page)).listen(process.env.PORT);";
 
 /// It ends each kind of string, comment and line in JavaScript and Solidity.
 const HOSTILE: &str = "a\"'`${b}*/\\\u{2028}\u{202e}/SPDX-License-Identifier: x";
@@ -119,6 +124,7 @@ fn a_corpus_becomes_a_small_suite_for_both_tools() {
     );
     sandbox.write("project/sungari.toml", &config);
     let page = r#"<!doctype html><meta charset="utf-8"><label>Code <input type="password"></label><button></button>
+        <img src="%PUBLIC_URL%/logo.png" alt="">
         <script type="module">
         import { BrowserProvider, Contract, JsonRpcProvider } from "https://cdn.invalid/KEY/ethers.js?key=KEY";
         const abi = ["function write((string, uint8[]))", "function opens() view returns (uint256)"];
@@ -181,9 +187,8 @@ fn a_forks_test_needs_no_upstream_and_knows_when_it_is_out_of_date() {
         ask(&url, "anvil_setCode", json!([format!("0x{address}"), format!("0x{code}")]));
     }
     ask(&url, "anvil_mine", json!([3]));
-    let server = "require('http').createServer((_, it) => it.end(require('fs').readFileSync('site/index.html')))";
-    sandbox.write("project/serve.cjs", &format!("{server}.listen(process.argv[2]);"));
-    let app = "artifacts = ['build-info.json']\napp.command = 'node serve.cjs $PORT'";
+    sandbox.write("project/serve.cjs", SERVER);
+    let app = "artifacts = ['build-info.json']\napp.command = 'PORT=$PORT node serve.cjs'";
     sandbox.write("project/sungari.toml", &format!("{app}\nchain.fork_url = '{url}/?key=hunter2'"));
     let click = json!({ "do": "click", "target": { "role": "button", "name": "Deposit" } });
     let scenario = json!({ "version": 1, "seed": 1, "genesis_time": FIRST_DAY, "actions": [click] });
@@ -196,6 +201,53 @@ fn a_forks_test_needs_no_upstream_and_knows_when_it_is_out_of_date() {
     assert_passes(&playwright(&sandbox), 1);
     edit(&sandbox, "project/build-info.json", &code[code.len() - 60..], &"0".repeat(60));
     assert!(playwright(&sandbox).values().flatten().any(|failure| failure.contains("out of date")));
+}
+
+#[test]
+fn a_findings_test_has_the_projects_settings_and_none_of_its_secrets() {
+    let sandbox = Sandbox::ledger(
+        r#"<label>Name <input></label><label>Code <input type="password"></label><label>Words <input></label>
+        <label>Token id <input></label>
+        <button onclick="prompt('Password'); throw Error('no entry for ' + document.querySelector('input').value)">Go</button>"#,
+    );
+    let (mnemonic, redis) = (["zoo"; 12].join(" "), "redis://:letmein@localhost");
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    sandbox.write("project/serve.cjs", SERVER);
+    sandbox.configure_app(&format!(
+        "command = 'PORT={port} node serve.cjs'\nurl = 'http://localhost:{port}'\n\
+         build = 'true {redis}'\nreset = 'true http://localhost:$PORT/reset'\n\
+         [search]\nvalues = ['77', 'hunter2', '{mnemonic}', 'sesame']"
+    ));
+    sandbox.write("project/truffle.js", "");
+    sandbox.write("project/contracts/.keep", "");
+    let fill = |name, text: &str| json!({ "do": "fill", "target": { "role": "textbox", "name": name }, "text": text });
+    let finding = json!({
+        "version": 1, "id": "0", "kind": "page-error", "cause": "Error: no entry for", "title": "", "probe": "watch",
+        "seed": 1, "genesis_time": FIRST_DAY, "entry": [], "steps": [],
+        "actions": [
+            fill("Name", "hunter2"), fill("Code", "hunter2"), fill("Words", &mnemonic), fill("Token id", "77"),
+            { "do": "answer", "accept": true, "text": "sesame" },
+            { "do": "click", "target": { "role": "button", "name": "Go" } },
+        ],
+    });
+    sandbox.write("project/finding.json", &finding.to_string());
+
+    let run = export(&sandbox, "finding.json --to playwright");
+    assert!(run.stderr.contains("entry 4 of `search.values` from $SECRET_4"), "{}", run.stderr);
+    let files = files_in(&sandbox.path(PLAYWRIGHT)).into_values().map(|bytes| String::from_utf8(bytes).unwrap());
+    let text: String = files.collect();
+    for secret in ["hunter2", &mnemonic, "sesame", redis] {
+        assert!(!text.contains(secret), "{secret}");
+    }
+    for part in [
+        "no entry for $SECRET_2",
+        r#"("Token id"), "77")"#,
+        "$PORT/reset",
+        &format!("localhost:{port}/"),
+        "truffle compile",
+    ] {
+        assert!(text.contains(part), "{part}");
+    }
 }
 
 #[test]
