@@ -96,7 +96,7 @@ impl Draft {
 }
 
 fn list(root: &Path) -> Listing {
-    let files = scratch::walk(root, None).flatten().filter_map(|entry| {
+    let files = scratch::results(root).flatten().filter_map(|entry| {
         let metadata = fs::metadata(entry.path()).ok().filter(|metadata| !metadata.is_dir())?;
         Some((entry.path().strip_prefix(root).ok()?.to_owned(), scratch::stamp(&metadata)))
     });

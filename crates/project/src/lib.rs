@@ -13,6 +13,7 @@ mod processes;
 mod recognise;
 mod redirect;
 mod scratch;
+mod script;
 mod setup;
 mod shell;
 mod site;

@@ -11,6 +11,7 @@ use ignore::{DirEntry, Walk, WalkBuilder};
 
 use crate::{env_file, environment};
 
+const NEXT_BUILD: &str = ".next";
 const PACKAGES: &str = "node_modules";
 /// Where bundlers write inside `node_modules`.
 const PACKAGE_CACHES: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"];
@@ -44,7 +45,8 @@ impl Scratch {
         fs::create_dir_all(scratch.dir())?;
         root.ancestors().try_for_each(|parent| scratch.link_packages(&parent.join(PACKAGES)))?;
         scratch.note(&root.join(PACKAGES));
-        for entry in walk(root, Some(scratch.folder.clone())).skip(1) {
+        let own_folder = scratch.folder.clone();
+        for entry in walk(root, move |entry| entry.path() != own_folder && is_input(entry)).skip(1) {
             ensure!(!should_stop(), "stopped during set-up");
             let entry = entry.context("cannot copy the project for its commands")?;
             if is_secret_file(&entry) {
@@ -137,11 +139,18 @@ impl Scratch {
     }
 }
 
-/// What is copied from `root`, and its `.env` files.
-pub fn walk(root: &Path, except: Option<PathBuf>) -> Walk {
-    let is_wanted =
-        move |entry: &DirEntry| Some(entry.path()) != except.as_deref() && (is_copied(entry) || is_secret_file(entry));
+/// What commands may have written in a copy. Next's build is among it, but not the large cache that it was made with.
+pub fn results(copy: &Path) -> Walk {
+    let is_cache = |entry: &DirEntry| entry.path().ends_with(Path::new(NEXT_BUILD).join("cache"));
+    walk(copy, move |entry| (is_input(entry) || entry.file_name() == NEXT_BUILD) && !is_cache(entry))
+}
+
+fn walk(root: &Path, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> Walk {
     WalkBuilder::new(root).standard_filters(false).filter_entry(is_wanted).build()
+}
+
+fn is_input(entry: &DirEntry) -> bool {
+    is_copied(entry) || is_secret_file(entry)
 }
 
 pub fn stamp(metadata: &Metadata) -> Stamp {
@@ -153,7 +162,7 @@ pub fn is_copied(entry: &DirEntry) -> bool {
     let holds = |file: &str| entry.path().join(file).exists();
     let is_output =
         || entry.file_type().is_some_and(|kind| kind.is_dir()) && holds("report.json") && holds("lcov.info");
-    !is_secret(&name) && !matches!(&*name, ".git" | ".next" | "sungari-out" | PACKAGES) && !is_output()
+    !is_secret(&name) && !matches!(&*name, ".git" | "sungari-out" | NEXT_BUILD | PACKAGES) && !is_output()
 }
 
 fn is_secret_file(entry: &DirEntry) -> bool {

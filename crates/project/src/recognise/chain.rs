@@ -8,9 +8,9 @@ use sungari_artifacts::Tool;
 use super::Choice;
 use super::folder::{Folder, read};
 use super::page::Page;
-use super::script::Script;
 use super::toolchain::Toolchain;
 use crate::scratch;
+use crate::script::Script;
 
 const USUAL: u64 = 31337;
 const GANACHE: u64 = 1337;

@@ -3,7 +3,6 @@
 mod chain;
 mod folder;
 mod page;
-mod script;
 mod toolchain;
 
 use std::path::Path;

@@ -3,8 +3,8 @@
 use toml::Value;
 
 use super::folder::Folder;
-use super::script::Script;
 use super::{Choice, installed_major, quote};
+use crate::script::Script;
 
 /// The first compile of a large app is slow.
 const TIMEOUT: u64 = 180;

@@ -6,8 +6,8 @@ use sungari_artifacts::Tool;
 use toml::{Table, Value};
 
 use super::folder::{Folder, read};
-use super::script::Script;
 use super::{Choice, installed_major, quote};
+use crate::script::Script;
 
 const JAVASCRIPT: [&str; 4] = ["js", "cjs", "mjs", "ts"];
 

@@ -2,6 +2,8 @@
 //!
 //! These tools take their nodes and keys from their configuration files, which no variable overrules.
 
+mod cheat_codes;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -18,12 +20,13 @@ const PLACEHOLDER: &str = "OWN_CONFIG";
 pub fn apply(scratch: &Scratch, rpc_url: &str) -> Result<()> {
     let copy = scratch.dir();
     for file in scratch.originals.keys().map(|path| copy.join(path)) {
-        let Some(tool) = Tool::of_config(&file) else { continue };
         let name = &*file.file_name().unwrap_or_default().to_string_lossy();
-        let outcome = match tool {
-            Tool::Foundry => rewrite_foundry(&file, rpc_url),
-            Tool::Hardhat => wrap(&file, name, hardhat_wrapper(&file)),
-            Tool::Truffle => wrap(&file, name, include_str!("truffle.cjs")),
+        let outcome = match Tool::of_config(&file) {
+            Some(Tool::Foundry) => rewrite(&file, |text| foundry_config(text, rpc_url)),
+            Some(Tool::Hardhat) => wrap(&file, name, hardhat_wrapper(&file)),
+            Some(Tool::Truffle) => wrap(&file, name, include_str!("truffle.cjs")),
+            None if name.ends_with(".sol") => rewrite(&file, cheat_codes::redirect),
+            None => continue,
         };
         outcome.with_context(|| format!("cannot point {name} at the embedded chain"))?;
     }
@@ -32,8 +35,9 @@ pub fn apply(scratch: &Scratch, rpc_url: &str) -> Result<()> {
 
 /// Writes the script that every Node.js process must load first, and gives its path.
 pub fn node_hook(scratch: &Path) -> Result<PathBuf> {
-    let hook = scratch.join("ports.cjs");
-    fs::write(&hook, include_str!("ports.cjs")).context("cannot write to the scratch folder")?;
+    let hook = scratch.join("hook.cjs");
+    fs::write(&hook, concat!(include_str!("ports.cjs"), include_str!("exit_status.cjs")))
+        .context("cannot write to the scratch folder")?;
     Ok(hook)
 }
 
@@ -48,13 +52,19 @@ fn wrap(config: &Path, name: &str, wrapper: &str) -> Result<()> {
     Ok(fs::write(config, wrapper.replace(PLACEHOLDER, &own))?)
 }
 
-fn rewrite_foundry(config: &Path, rpc_url: &str) -> Result<()> {
-    // Forge has its own words for a file that does not parse.
-    let Some(mut table) = fs::read_to_string(config).ok().and_then(|text| text.parse().ok()) else { return Ok(()) };
-    replace_endpoints(&mut table, rpc_url);
+fn rewrite(file: &Path, change: impl Fn(&str) -> Option<String>) -> Result<()> {
+    let Some(text) = fs::read_to_string(file).ok().and_then(|text| change(&text)) else { return Ok(()) };
     // It may be a link to a file outside the copy.
-    fs::remove_file(config)?;
-    Ok(fs::write(config, table.to_string())?)
+    fs::remove_file(file)?;
+    Ok(fs::write(file, text)?)
+}
+
+/// None if it does not parse, for which forge has its own words.
+fn foundry_config(text: &str, rpc_url: &str) -> Option<String> {
+    let mut table: Table = text.parse().ok()?;
+    table.entry("rpc_endpoints").or_insert(Table::new().into());
+    replace_endpoints(&mut table, rpc_url);
+    Some(table.to_string())
 }
 
 /// Both tables may be at the top, or in a profile.
@@ -64,6 +74,7 @@ fn replace_endpoints(table: &mut Table, rpc_url: &str) {
     for (key, inner) in table.iter_mut().filter_map(|(key, value)| Some((key, value.as_table_mut()?))) {
         if key == "rpc_endpoints" {
             inner.iter_mut().for_each(|(_, endpoint)| *endpoint = rpc_url.into());
+            inner.insert(cheat_codes::ENDPOINT.into(), rpc_url.into());
         } else {
             replace_endpoints(inner, rpc_url);
         }

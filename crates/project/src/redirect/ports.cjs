@@ -13,9 +13,10 @@ const { connect } = Socket.prototype;
 Socket.prototype.connect = function (...parameters) {
   // `net.connect` hands over its parameters as one list.
   const list = Array.isArray(parameters[0]) ? parameters[0] : parameters;
-  const options = list[0];
+  const hasHost = typeof list[1] === "string";
+  const options = typeof list[0] === "object" ? list[0] : { port: list[0], host: hasHost ? list[1] : undefined };
   if (NODE_PORTS.includes(Number(options?.port)) && LOOPBACK.includes(options.host)) {
-    list[0] = { ...options, host: embedded.hostname, port: Number(embedded.port) };
+    list.splice(0, hasHost ? 2 : 1, { ...options, host: embedded.hostname, port: Number(embedded.port) });
   }
   return Reflect.apply(connect, this, parameters);
 };

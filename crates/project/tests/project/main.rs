@@ -6,4 +6,5 @@ mod inputs;
 mod libraries;
 mod properties;
 mod recognition;
+mod redirects;
 mod support;

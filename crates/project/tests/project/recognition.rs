@@ -41,6 +41,20 @@ fn a_monorepo_with_next_and_hardhat_deploy() {
 }
 
 #[test]
+fn a_monorepo_whose_forge_script_is_followed_by_an_export_to_the_page() {
+    let recognised = recognise(&[
+        ("packages/chain/foundry.toml", ""),
+        ("packages/chain/script/Deploy.s.sol", SCRIPT),
+        ("packages/chain/script/DeployToken.s.sol", SCRIPT),
+        ("packages/chain/scripts-js/generateTsAbis.js", ""),
+        ("packages/web/package.json", r#"{ "dependencies": { "next": "^14" } }"#),
+        ("packages/web/scaffold.config.ts", "export default { targetNetworks: [chains.foundry, chains.base] };"),
+    ]);
+    let deploy = "cd packages/chain && forge script script/Deploy.s.sol";
+    assert_has(&recognised, &[deploy, "&& node scripts-js/generateTsAbis.js", "id = 31337"]);
+}
+
+#[test]
 fn a_script_for_the_local_chain_wins_and_a_tie_names_its_candidates() {
     let mut files = vec![("foundry.toml", ""), ("package.json", VITE), ("index.html", "")];
     files.extend([("script/DeployToken.s.sol", SCRIPT), ("script/DeployVault.s.sol", SCRIPT)]);

@@ -3,6 +3,7 @@
 mod npm;
 
 use std::fs;
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 use std::process::Stdio;
 use std::time::Duration;
@@ -47,6 +48,19 @@ fn foundry_runs_as_it_is_and_its_set_up_is_kept() {
         assert!(run.ran("emit Tipped") && run.ran("emit Emptied"), "{}", run.stdout);
         fs::remove_dir_all(&run.out).unwrap();
         assert!(change || files_in(&sandbox.path("project")) == before);
+    }
+}
+
+#[test]
+fn a_kept_set_up_has_the_build_of_next_without_its_cache() {
+    let sandbox = Sandbox::ledger("");
+    let build = "mkdir -p web/.next/cache && touch web/.next/BUILD_ID web/.next/cache/large";
+    let app = format!("[app]\nbuild = '{build}'\ncommand = 'find web -type f; false $PORT'");
+    sandbox.write("project/sungari.toml", &format!("artifacts = 'build-info.json'\nsetup = []\n{app}"));
+    for is_reused in [false, true] {
+        let run = sandbox.run("run");
+        run.assert_failed(&["web/.next/BUILD_ID"]);
+        assert_eq!(run.stderr.contains("    web/.next/cache/large"), !is_reused, "{}", run.stderr);
     }
 }
 
@@ -118,6 +132,30 @@ fn forge_sends_many_transactions_a_salted_one_and_an_oversize_contract() {
     drop(node);
     let said = fs::read_to_string(sandbox.path("said")).unwrap();
     assert_eq!((said.matches(" TipJar\n").count(), said.matches(" Large\n").count()), (21, 1), "{said}");
+}
+
+#[test]
+fn a_forge_script_deploys_here_whatever_url_it_names() {
+    let other_node = TcpListener::bind("127.0.0.1:0").unwrap();
+    other_node.set_nonblocking(true).unwrap();
+    let sandbox = Sandbox::copy_of("examples/foundry");
+    let script = fs::read_to_string(sandbox.path("project/script/Deploy.s.sol")).unwrap();
+    let cheat_codes = "interface Vm {
+        function createSelectFork(string calldata) external returns (uint256);
+        function rpc(string calldata, string calldata, string calldata) external returns (bytes memory);";
+    let url = format!("'http://{}'", other_node.local_addr().unwrap());
+    let body = format!("string memory url = {url}; VM.rpc(url, 'eth_chainId', '[]'); VM.createSelectFork({url});");
+    let script = script.replace("interface Vm {", cheat_codes).replace("VM.broadcast", &(body + "VM.broadcast"));
+    sandbox.write("project/script/Deploy.s.sol", &script);
+    assert_deploys(&sandbox);
+    assert!(other_node.accept().is_err());
+}
+
+#[test]
+fn a_failure_of_npms_forge_ends_the_set_up() {
+    let sandbox = Sandbox::copy_of("examples/foundry");
+    sandbox.write("project/sungari.toml", "[[setup]]\ncommand = 'forge script --no-such-flag'");
+    sandbox.run("run --max-actions 1").assert_failed(&["set-up step 1", "--no-such-flag' found"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Reads literal settings out of JavaScript without running it. A setting that is computed is not found.
+//! Reads literal settings out of JavaScript or Solidity without running it. A setting that is computed is not found.
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
@@ -27,14 +27,33 @@ impl<'a> Script<'a> {
     /// What follows each `key:`.
     pub fn values(&self, key: &str) -> impl Iterator<Item = Self> {
         let starts = (2..self.0.len()).filter(move |&at| self.0[at - 1] == ":" && unquote(self.0[at - 2]) == key);
+        starts.map(|start| self.expression(start))
+    }
+
+    /// The receiver and the arguments of each `receiver.method(…)`.
+    pub fn calls(&self, method: &str) -> impl Iterator<Item = (&'a str, Vec<Self>)> {
+        let starts = (4..self.0.len()).filter(move |&at| self.0[at - 3..at] == [".", method, "("]);
         starts.map(|start| {
-            let mut depth = 0;
-            let value = self.0[start..].iter().copied().take_while(|token| {
-                depth += i32::from(matches!(*token, "{" | "[" | "(")) - i32::from(matches!(*token, "}" | "]" | ")"));
-                depth > 0 || (depth == 0 && !matches!(*token, "," | ";"))
-            });
-            Self(value.collect())
+            let (mut arguments, mut at) = (Vec::new(), start);
+            while at == start || self.0.get(at - 1) == Some(&",") {
+                at += arguments.push_mut(self.expression(at)).0.len() + 1;
+            }
+            (self.0[start - 4], arguments)
         })
+    }
+
+    /// Where this starts in the text that it was read from.
+    pub fn offset_in(&self, text: &str) -> Option<usize> {
+        Some(self.0.first()?.as_ptr().addr() - text.as_ptr().addr())
+    }
+
+    fn expression(&self, start: usize) -> Self {
+        let mut depth = 0;
+        let tokens = self.0[start..].iter().copied().take_while(|token| {
+            depth += i32::from(matches!(*token, "{" | "[" | "(")) - i32::from(matches!(*token, "}" | "]" | ")"));
+            depth > 0 || (depth == 0 && !matches!(*token, "," | ";"))
+        });
+        Self(tokens.collect())
     }
 
     pub fn words(&self) -> impl Iterator<Item = &'a str> {
