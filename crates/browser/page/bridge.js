@@ -1,11 +1,10 @@
 // The page's line to Sungari. All files of this folder are joined into one function scope, and run before the DApp.
-/* exported bridge, real, toJson, wrap */
+/* exported bridge */
 
 /**
  * @typedef {Window & typeof globalThis} Realm The global object of the page, or of a frame of its origin.
  * @typedef {{ accounts: string[], chainId: string, networkVersion: string }} WalletState
  * @typedef {{ state: WalletState, events: { name: string, data: unknown }[] }} WalletNews
- * @typedef {{ local: [string, string][], session: [string, string][] }} Stored
  */
 
 /**
@@ -18,55 +17,8 @@
  * @property {[string, boolean][]} suspects
  * @property {string} markupTag
  * @property {WalletNews} wallet
- * @property {Stored | null} storage
+ * @property {string | null} storage See memory.js.
  */
-
-// Saved before the clock, or the DApp, replaces them.
-const real = {
-  setTimeout: setTimeout.bind(window),
-  clearTimeout: clearTimeout.bind(window),
-  requestAnimationFrame: requestAnimationFrame.bind(window),
-  queueMicrotask: queueMicrotask.bind(window),
-  prompt: prompt.bind(window),
-  postMessage: MessagePort.prototype.postMessage,
-  now: performance.now.bind(performance),
-  stringify: JSON.stringify,
-  parse: JSON.parse,
-  Promise,
-  // Hardened JavaScript deletes the methods that are newer than itself.
-  withResolvers: Promise.withResolvers.bind(Promise),
-  /** @type {(text: string) => string} */
-  wellFormed: Function.prototype.call.bind(String.prototype.toWellFormed),
-};
-
-/**
- * JSON, even where a library has given all arrays or all objects a `toJSON`.
- * @param {unknown} value
- */
-function toJson(value) {
-  if (!("toJSON" in [])) return real.stringify(value);
-  const inherited = [Object([]).toJSON, Object({}).toJSON];
-  return real.stringify(value, function (key, converted) {
-    return inherited.includes(this[key]?.toJSON) ? this[key] : converted;
-  });
-}
-
-/**
- * Replaces a method with one that is handed the original.
- * @param {any} owner
- * @param {string} name
- * @param {(original: Function, self: any, parameters: any[]) => unknown} replacement
- */
-function wrap(owner, name, replacement) {
-  const original = owner?.[name];
-  if (typeof original !== "function") return;
-  owner[name] = {
-    /** @param {any[]} parameters */
-    [name](...parameters) {
-      return replacement(original, this, parameters);
-    },
-  }[name];
-}
 
 const bridge = (() => {
   /** @type {Map<number, (response: any) => void>} */
@@ -90,6 +42,12 @@ const bridge = (() => {
 
   return {
     tell,
+
+    /**
+     * Says that these scripts cannot go on. It calls no method that the page may have replaced.
+     * @param {any} error
+     */
+    giveUp: (error) => binding(`{"kind":"broken","cause":${real.stringify(real.wellFormed(`${error?.message}`))}}`),
 
     /**
      * A prompt is the one channel that blocks the page until Sungari answers, whatever the page's CSP says.

@@ -129,10 +129,9 @@ const clock = (() => {
     };
     wrap(Reflect.get(realm, "scheduler"), "postTask", async (original, self, [callback, options]) => {
       if (options?.delay) await new real.Promise((resolve) => schedule(() => resolve(null), options.delay));
-      return original
-        .call(self, () => {}, { ...options, delay: 0 })
-        .finally(work.beginPatiently("task"))
-        .then(callback);
+      const turn = original.call(self, () => {}, { ...options, delay: 0 });
+      await work.track(turn, "task");
+      return callback();
     });
   }
 

@@ -21,6 +21,8 @@ const controls = (() => {
   };
   /** The dialogs of AppKit, ConnectKit, RainbowKit, Web3-Onboard and Web3Modal. */
   const KITS = "w3m-modal, #__CONNECTKIT__, [aria-labelledby^=rk_], onboard-v2, #WEB3_CONNECT_MODAL_ID";
+  const GROUPS = "form, dialog, [role=dialog]";
+  const MARGINS = "header, nav, footer";
   /** @type {Record<string, string | undefined>} */
   const KINDS = { checkbox: "checkbox", switch: "checkbox", radio: "radio", slider: "slider" };
 
@@ -60,7 +62,7 @@ const controls = (() => {
    * @returns {{ steps: number, value: string } | undefined}
    */
   function stepperOf(element) {
-    const row = element.parentElement;
+    const row = element.parentElement && bare(element.parentElement);
     if (!row || row.childElementCount > 3) return;
     const parts = [...row.childNodes].filter((node) => node.nodeType === Node.ELEMENT_NODE || node.nodeValue?.trim());
     if (parts.length !== 3 || parts[1] === element) return;
@@ -102,7 +104,7 @@ const controls = (() => {
    */
   function emphasisBeside(element) {
     const label = naming.labelOf(element);
-    const holders = [label, element.previousElementSibling, label?.previousElementSibling];
+    const holders = [label, element.previousElementSibling, label?.previousElementSibling].map(bare);
     const marked = holders.map((holder) => holder?.querySelector("b, strong, code, kbd, em")).find(Boolean);
     // A label may be bold as a whole.
     if (holders.some((holder) => holder?.textContent.trim() === marked?.textContent.trim() && marked)) return;
@@ -115,16 +117,16 @@ const controls = (() => {
    * @param {Element[]} groups Those met so far.
    */
   function placeOf(element, groups) {
-    const holder = closest(element, (other) =>
-      other.matches("form, dialog, [role=dialog], header, nav, footer, main, article"),
-    );
-    const isGroup = holder?.matches("form, dialog, [role=dialog]");
-    if (holder && isGroup && !groups.includes(holder)) groups.push(holder);
-    const isPageWide =
-      holder?.matches("header, nav, footer") &&
-      !closest(holder, (other) => other.matches("main, article, section, form, dialog"));
-    return { group: holder && isGroup ? groups.indexOf(holder) : undefined, isInMargin: isPageWide || undefined };
+    const holder = closest(element, matching(`${GROUPS}, ${MARGINS}, main, article`));
+    if (!holder) return;
+    const isGroup = matching(GROUPS)(holder);
+    if (isGroup && !groups.includes(holder)) groups.push(holder);
+    const isPageWide = matching(MARGINS)(holder) && !closest(holder, matching("main, article, section, form, dialog"));
+    return { group: isGroup ? groups.indexOf(holder) : undefined, isInMargin: isPageWide || undefined };
   }
+
+  /** @param {string} selector */
+  const matching = (selector) => (/** @type {Element} */ element) => bare(element).matches(selector);
 
   /**
    * The parent as rendered, across slots, shadow roots and frames.
@@ -134,7 +136,7 @@ const controls = (() => {
   const parentOf = (node) =>
     node.assignedSlot ??
     node.parentElement ??
-    node.parentNode?.host ??
+    bare(node.parentNode)?.host ??
     node.ownerDocument?.defaultView?.frameElement ??
     null;
 
@@ -143,7 +145,7 @@ const controls = (() => {
    * @param {(element: Element) => boolean} test
    */
   function closest(element, test) {
-    while (element && !test(element)) element = parentOf(element);
+    while (element && !test(element)) element = parentOf(bare(element));
     return element;
   }
 
@@ -153,7 +155,7 @@ const controls = (() => {
    * @param {Document} within
    */
   function topmost(x, y, within = document) {
-    let element = within.elementFromPoint(x, y);
+    let element = bare(within).elementFromPoint(x, y);
     for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;)
       element = inner;
     return element;
@@ -163,8 +165,8 @@ const controls = (() => {
   function isBackdrop(element) {
     if (element.localName === "dialog") return element.matches(":modal");
     if (getComputedStyle(element).position !== "fixed") return false;
-    const { width, height } = element.getBoundingClientRect();
-    return width > innerWidth * 0.9 && height > innerHeight * 0.9;
+    const { width, height } = bare(element).getBoundingClientRect();
+    return width > real.width() * 0.9 && height > real.height() * 0.9;
   }
 
   /**
@@ -172,7 +174,7 @@ const controls = (() => {
    * @returns {(face: HTMLElement) => boolean}
    */
   function coverTest() {
-    const backdrop = closest(topmost(2, innerHeight / 2), isBackdrop);
+    const backdrop = closest(topmost(2, real.height() / 2), isBackdrop);
     // A wallpaper is fixed and fills the window too, but lies behind the content.
     if (!backdrop || Number(getComputedStyle(backdrop).zIndex) < 0) return () => false;
     return (face) => {
@@ -191,7 +193,7 @@ const controls = (() => {
 
   function describe() {
     const isCovered = coverTest();
-    const kits = [...document.querySelectorAll(KITS)];
+    const kits = [...bare(document).querySelectorAll(KITS)];
     /** @type {Map<string, number>} */
     const counts = new Map();
     /** @type {Element[]} */
@@ -250,11 +252,11 @@ const controls = (() => {
 
   /**
    * Whether a person could use this very element now, whatever it is called by now.
-   * @param {Element} element
+   * @param {Element} face
    */
-  function isUsable(element) {
+  function isUsable(face) {
     describe();
-    return found.some((entry) => entry.element === element && entry.control.enabled);
+    return found.some((entry) => entry.face === face && entry.control.enabled);
   }
 
   return { describe, find, isUsable, valueOf, closest, topmost };

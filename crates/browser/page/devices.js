@@ -57,7 +57,7 @@ const devices = (() => {
   function takeFocus(element) {
     aim(element);
     Object(element).focus?.({ preventScroll: true });
-    return Object(element.getRootNode()).activeElement === element;
+    return Object(bare(element.getRootNode())).activeElement === element;
   }
 
   /** @param {Element} element */
@@ -107,7 +107,8 @@ const devices = (() => {
       left += frame.getBoundingClientRect().left;
       top += frame.getBoundingClientRect().top;
     }
-    return { left: left / innerWidth, top: top / innerHeight, width: width / innerWidth, height: height / innerHeight };
+    const [across, down] = [real.width(), real.height()];
+    return { left: left / across, top: top / down, width: width / across, height: height / down };
   }
 
   return { click, type, press, show };

@@ -71,7 +71,7 @@ const input = (() => {
     return async () => {
       if (!(await send(element, new KeyboardEvent("keypress", { ...BUBBLING, key, keyCode: 13, charCode: 13 }))))
         return;
-      if (element.localName === "input") element.form?.requestSubmit();
+      if (element.localName === "input") bare(element.form)?.requestSubmit();
       else if (element.localName !== "textarea") element.click();
     };
   }
@@ -124,7 +124,7 @@ const input = (() => {
   }
 
   function focused() {
-    let element = document.activeElement ?? document.body;
+    let element = bare(document).activeElement ?? bare(document).body;
     while (sight.shadowOf(element)?.activeElement)
       element = /** @type {Element} */ (sight.shadowOf(element)?.activeElement);
     return element;
@@ -156,7 +156,7 @@ const input = (() => {
     async function clickTwice() {
       await clickFace();
       await settling.pass(CLICK_GAP);
-      if (controls.isUsable(element)) await clickFace();
+      if (controls.isUsable(face)) await clickFace();
       await settling.pass(CLICK_GAP);
     }
 

@@ -66,6 +66,19 @@ function start(boot) {
     );
   }
 
+  /**
+   * A failure here is no error of the page's, and without a word Sungari would wait out its cap.
+   * @param {() => Promise<void>} task
+   */
+  async function guard(task) {
+    try {
+      checkBuiltIns();
+      await task();
+    } catch (error) {
+      bridge.giveUp(error);
+    }
+  }
+
   /** @param {Command} command */
   async function run(command) {
     answers = command.answers ?? [];
@@ -81,6 +94,7 @@ function start(boot) {
 
   async function settle() {
     const now = await settling.run(boot.realClock);
+    checkBuiltIns();
     const page = {
       url: location.href,
       text: sight.look().lines,
@@ -138,21 +152,28 @@ function start(boot) {
   if (boot.isFresh) memory.forgetTab();
   if (boot.storage) memory.restore(boot.storage);
   departure.watch(() => bridge.tell({ kind: "leaving", now: clock.now(), ...takeEvents() }));
-  whenLoaded(() => {
-    wallet.greet();
-    run({ now: clock.now() });
-  });
+  whenLoaded(() =>
+    guard(async () => {
+      wallet.greet();
+      await run({ now: clock.now() });
+    }),
+  );
   adopt(window);
 
   return {
     adopt,
-    run,
+    /** @param {Command} command */
+    run: (command) => guard(() => run(command)),
     evaluate,
     bringWeb3: wallet.bringWeb3,
     storage: memory.save,
     show: devices.show,
     stay: departure.cancel,
-    resume: () => settling.awaitArrivals().then(settle),
+    resume: () =>
+      guard(async () => {
+        await settling.awaitArrivals();
+        await settle();
+      }),
     /**
      * @param {[number, unknown][]} responses
      * @param {WalletNews} [news]

@@ -18,10 +18,11 @@ const naming = (() => {
   const mask = (text) => text.replace(/0x[\da-f]*(?:[.…]+[\da-f]+)?|\d+(?:[.,]\d+)*/gi, "#");
 
   /**
-   * @param {any} node
+   * @param {any} part
    * @returns {string}
    */
-  function textOf(node) {
+  function textOf(part) {
+    const node = bare(part);
     if (node.nodeType === Node.TEXT_NODE) return node.nodeValue;
     if (node.nodeType !== Node.ELEMENT_NODE || node.ariaHidden === "true" || node.hidden) return "";
     if (/^(select|textarea|style|script|svg)$/.test(node.localName)) return "";
@@ -44,18 +45,17 @@ const naming = (() => {
     if (!("labels" in element)) return;
     const root = element.getRootNode();
     if (!labels.has(root))
-      labels.set(root, new Map([...root.querySelectorAll("label")].reverse().map((label) => [label.control, label])));
+      labels.set(root, new Map([...bare(root).querySelectorAll("label")].reverse().map((label) => [label.control, label])));
     return labels.get(root)?.get(element);
   }
 
   /** @param {any} element */
   function declaredName(element) {
-    const root = element.getRootNode();
     const label = labelOf(element);
     const sources = element
       .getAttribute("aria-labelledby")
       ?.split(/\s+/)
-      .map((/** @type {string} */ id) => root.getElementById(id));
+      .map((/** @type {string} */ id) => bare(element.getRootNode()).getElementById(id));
     return (
       tidy(sources?.map((/** @type {Element | null} */ source) => source?.textContent).join(" ")) ||
       tidy(element.ariaLabel) ||
@@ -70,8 +70,8 @@ const naming = (() => {
   function wordsBefore(element) {
     /** @type {Node | null} */
     let holder = element;
-    for (let level = 0; holder && level < 3; level++, holder = holder.parentNode) {
-      for (let node = holder.previousSibling; node; node = node.previousSibling) {
+    for (let level = 0; holder && level < 3; level++, holder = bare(holder).parentNode) {
+      for (let node = bare(holder).previousSibling; node; node = bare(node).previousSibling) {
         const text = tidy(textOf(node));
         if (text) return text;
       }

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {object} Candidate
- * @property {HTMLElement} element
+ * @property {HTMLElement} element Bare.
  * @property {HTMLElement} face What a person aims at: the label, where the input itself is hidden.
  * @property {number[]} path
  * @property {string} within
@@ -51,11 +51,17 @@ const sight = (() => {
 
   function liveRoots() {
     for (const root of roots) if (!root.deref()) roots.delete(root);
-    return [...roots].flatMap((root) => root.deref() ?? []);
+    return [...roots].flatMap((root) => root.deref() ?? []).map(bare);
   }
 
   /** @param {Element} element */
-  const shadowOf = (element) => shadows.get(element) ?? element.shadowRoot;
+  const shadowOf = (element) => shadows.get(element) ?? bare(element).shadowRoot;
+
+  /** @param {Document | null} owner */
+  function bodyOf(owner) {
+    const body = owner && bare(owner).body;
+    return body ? [body] : [];
+  }
 
   /**
    * @param {any} element
@@ -67,7 +73,7 @@ const sight = (() => {
         return element.assignedNodes().length ? element.assignedNodes() : null;
       case "iframe":
       case "frame":
-        return element.contentDocument?.body ? [element.contentDocument.body] : [];
+        return bodyOf(element.contentDocument);
       case "details":
         return element.open ? null : element.querySelectorAll(":scope > summary");
       case "svg":
@@ -96,7 +102,10 @@ const sight = (() => {
   function isLatch(element) {
     if (element?.type !== "checkbox" || !(element.labels?.length > 1)) return false;
     const isLayer = (/** @type {Element} */ other) => getComputedStyle(other).position === "fixed";
-    return [...element.labels].some((label) => controls.closest(label, isLayer)?.contains(element) === false);
+    return [...element.labels].some((label) => {
+      const layer = controls.closest(label, isLayer);
+      return layer && !bare(layer).contains(element);
+    });
   }
 
   function walk() {
@@ -115,13 +124,14 @@ const sight = (() => {
     }
 
     /**
-     * @param {HTMLElement} element
+     * @param {HTMLElement} face
+     * @param {HTMLElement} element The same, bare.
      * @param {string} within
      * @param {boolean} pointed Whether the parent shows a pointer, or is a control, so that this is only a part of it.
      * @param {boolean} faded
      */
-    function visit(element, within, pointed, faded) {
-      const style = getComputedStyle(element);
+    function visit(face, element, within, pointed, faded) {
+      const style = getComputedStyle(face);
       const { display } = style;
       if (display === "none" || element.inert) return;
       const shown = style.visibility === "visible";
@@ -140,38 +150,44 @@ const sight = (() => {
             ? within
             : `${within} ${localName}`;
       let index = 0;
-      /** @param {Node} child */
-      const visitChild = (child) => {
+      /**
+       * @param {any} node
+       * @returns {Node | null} The next sibling.
+       */
+      const visitChild = (node) => {
+        const child = bare(node);
         if (child.nodeType === Node.TEXT_NODE) line += shown && !faded ? child.nodeValue : "";
-        if (child.nodeType !== Node.ELEMENT_NODE) return;
-        path.push(index++);
-        visit(/** @type {HTMLElement} */ (child), inner, pointer || declared, faded);
-        path.pop();
+        else if (child.nodeType === Node.ELEMENT_NODE) {
+          path.push(index++);
+          visit(node, child, inner, pointer || declared, faded);
+          path.pop();
+        }
+        return child.nextSibling;
       };
       const children = otherChildren(element);
       if (children) for (const child of children) visitChild(child);
-      else for (let child = element.firstChild; child; child = child.nextSibling) visitChild(child);
+      else for (let /** @type {Node | null} */ child = element.firstChild; child; ) child = visitChild(child);
       if (isBlock) endLine();
 
       if (!shown || (localName === "input" && isLatch(element))) return;
       const control = localName === "label" ? /** @type {HTMLLabelElement} */ (element).control : null;
       const labelled = isLatch(control) ? null : control;
       const isLeaf = candidates.length === position;
-      const handles = !pointed && localName !== "body" && (element.onclick || listening.has(element));
+      const handles = !pointed && localName !== "body" && (element.onclick || listening.has(face));
       // A container with a listener mostly just hears the clicks of the controls in it.
       const clickable = isLeaf ? handles || (pointer && !pointed) || control !== labelled : handles && pointer;
       if (labelled ? labelled.checkVisibility({ visibilityProperty: true }) : !declared && !clickable) return;
       const own = inner.startsWith("#") && !inner.includes(" ") ? inner : within;
       candidates.splice(position, 0, {
         element: labelled ?? element,
-        face: element,
+        face,
         path: [...path],
         within: own.trim(),
         ignoresPointer: style.pointerEvents === "none",
       });
     }
 
-    if (document.body) visit(document.body, "", false, false);
+    for (const body of bodyOf(document)) visit(body, body, "", false, false);
     endLine();
     return { lines, candidates };
   }

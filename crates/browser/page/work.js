@@ -45,7 +45,15 @@ const work = (() => {
    * @param {Promise<T>} promise
    * @param {string} [name] Given for work that may never end.
    */
-  const track = (promise, name) => promise.finally(name ? beginPatiently(name) : begin());
+  async function track(promise, name) {
+    const end = name ? beginPatiently(name) : begin();
+    // Pages bring their own `Promise.prototype.finally`, and some of those lose the value.
+    try {
+      return await promise;
+    } finally {
+      end();
+    }
+  }
 
   /**
    * @param {EventTarget} target

@@ -62,13 +62,12 @@ impl Connection {
 
     pub fn call(&mut self, method: &str, params: Value, patience: Duration) -> Result<Value> {
         let id = self.send(method, params)?;
-        let deadline = Instant::now() + patience;
+        let started = Instant::now();
         loop {
-            ensure!(Instant::now() < deadline, "the browser did not answer {method}");
-            let Some(message) = self.read(STOP_CHECK)? else {
-                ensure!(!(self.should_stop)(), "the run was stopped before the browser answered {method}");
-                continue;
-            };
+            ensure!(started.elapsed() < patience, "the browser did not answer {method}");
+            let is_stopped = started.elapsed() >= STOP_CHECK && (self.should_stop)();
+            ensure!(!is_stopped, "the run was stopped before the browser answered {method}");
+            let Some(message) = self.read(STOP_CHECK)? else { continue };
             match message {
                 Message { id: None, .. } => self.backlog.push_back(message),
                 _ if message.id != Some(id) => {}

@@ -11,5 +11,5 @@ mod tab;
 
 pub use locate::{locate, locate_headed};
 pub use patience::Patience;
-pub use protocol::{Answer, Command, Route, Settled};
+pub use protocol::{Answer, Broken, Command, Route, Settled};
 pub use tab::{Format, Host, Profile, Settings, Tab};

@@ -1,5 +1,7 @@
 //! What Sungari and its page scripts say to each other.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sungari_model::{Action, Dialog, Effect, Page, PageError, TextChange};
@@ -11,9 +13,10 @@ pub const BOOT_PROMPT: &str = "__sungariBoot";
 pub const SCRIPT: &str = concat!(
     "(() => {\n\"use strict\";\n",
     // A page may take any of these names for something of its own.
-    "const { Array, ArrayBuffer, Boolean, Map, Math, Number, Object, Proxy, Reflect, Set, String, Uint8Array, WeakMap,
-        WeakRef, AnimationEvent, Event, InputEvent, KeyboardEvent, MouseEvent, Node, PointerEvent, TextDecoder,
-        TransitionEvent, URL, getComputedStyle, parseFloat, reportError } = window;\n",
+    "const { Array, ArrayBuffer, Boolean, Error, Map, Math, Number, Object, Proxy, Reflect, Set, String, Uint8Array,
+        WeakMap, WeakRef, AnimationEvent, Event, InputEvent, KeyboardEvent, MouseEvent, Node, PointerEvent,
+        TextDecoder, TransitionEvent, URL, getComputedStyle, parseFloat, reportError } = window;\n",
+    include_str!("../page/builtins.js"),
     include_str!("../page/bridge.js"),
     include_str!("../page/clock.js"),
     include_str!("../page/chance.js"),
@@ -68,6 +71,19 @@ pub struct Settled {
     pub is_waiting: bool,
     /// The HTTP status of the document, if Sungari asked for a new one.
     pub status: Option<u64>,
+    /// The scripts that were not found, and what was still on its way if the page timed out.
+    #[serde(skip)]
+    pub failed_loads: Vec<String>,
+}
+
+/// The error for a page in which our scripts cannot go on, with what they threw.
+#[derive(Debug)]
+pub struct Broken(pub String);
+
+impl fmt::Display for Broken {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -80,6 +96,9 @@ pub struct Report {
     /// What a report of a wait is about.
     #[serde(default)]
     pub work: String,
+    /// What a broken page has thrown at our scripts.
+    #[serde(default)]
+    pub cause: String,
     #[serde(flatten)]
     pub settled: Settled,
 }
@@ -91,6 +110,8 @@ pub enum ReportKind {
     /// The document is about to be replaced.
     Leaving,
     Settled,
+    /// Our scripts cannot go on in this document.
+    Broken,
     /// Work has outlasted the page's patience, for the first time in this document.
     Outlasted,
     /// Work that once outlasted it has ended in time.

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -31,14 +31,14 @@ const ACTION_CAP: Duration = Duration::from_secs(5);
 /// Another page of the app may take this many times as long as the slowest restore, within the two caps.
 const LOAD_FACTOR: u32 = 20;
 
-/// A browser of its own with one tab. An error from any method means that the browser is gone.
+/// A browser of its own with one tab. After an error or a timeout it is of no more use.
 pub struct Tab {
     connection: Connection,
     settings: Settings,
     /// The virtual time, in milliseconds since the Unix epoch.
     now: u64,
-    /// Whether a document of the app is loaded and takes commands.
-    live: bool,
+    /// Whether a document of the app has been loaded, and may have left something behind.
+    is_used: bool,
     /// Whether input is real, where real events can do it, and endless work is waited for longer.
     pub is_careful: bool,
     top_frame: Value,
@@ -87,7 +87,7 @@ pub struct Profile {
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { storage: json!({ "local": [], "session": [] }), cookies: json!([]) }
+        Self { storage: json!("[[],[]]"), cookies: json!([]) }
     }
 }
 
@@ -102,7 +102,7 @@ impl Tab {
     fn launch_once(settings: &Settings) -> Result<Self> {
         let (process, mut connection) = Process::launch(settings)?;
         let top_frame = prepare(&mut connection, settings).map_err(|error| {
-            anyhow::anyhow!(
+            anyhow!(
                 "the browser {} did not start ({error}). Check that it runs, or name another in SUNGARI_BROWSER.\n{}",
                 settings.program.display(),
                 process.last_words()
@@ -112,7 +112,7 @@ impl Tab {
             connection,
             settings: settings.clone(),
             now: 0,
-            live: false,
+            is_used: false,
             is_careful: false,
             top_frame,
             loads: Loads::new(settings.patience.clone()),
@@ -133,7 +133,7 @@ impl Tab {
     /// Like `open`, with the clock and all that the browser remembers set back first.
     pub fn restore(&mut self, url: &Url, now: u64, profile: &Profile, host: &mut dyn Host) -> Result<Settled> {
         self.now = now;
-        if self.live {
+        if self.is_used {
             let origin = url.origin().ascii_serialization();
             let types = "indexeddb,cache_storage,service_workers";
             let clear = json!({ "origin": origin, "storageTypes": types });
@@ -156,7 +156,7 @@ impl Tab {
         message["isTrusted"] = self.is_careful.into();
         message["grace"] = json!(self.grace().as_millis());
         message["wallet"] = host.wallet_news();
-        evaluate(&mut self.connection, &format!("void __sungari.run({message})"))?;
+        self.connection.send("Runtime.evaluate", json!({ "expression": format!("void __sungari.run({message})") }))?;
         let paced = if self.settings.real_clock {
             Duration::from_millis(command.wait) + ACTION_CAP * 2
         } else {
@@ -203,7 +203,14 @@ impl Tab {
 
     pub fn profile(&mut self) -> Result<Profile> {
         let storage = self.ask("storage()")?;
-        let cookies = self.connection.call("Storage.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
+        ensure!(storage.is_string(), "the page's storage cannot be read");
+        let mut cookies = self.connection.call("Storage.getCookies", json!({}), ACTION_CAP)?["cookies"].take();
+        // A session cookie is read with an end of -1, but is to be set with none.
+        for cookie in cookies.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+            if cookie.get("session") == Some(&Value::Bool(true)) {
+                cookie.remove("expires");
+            }
+        }
         Ok(Profile { storage, cookies })
     }
 
@@ -226,7 +233,7 @@ impl Tab {
     }
 
     fn load(&mut self, url: &Url, storage: Option<&Value>, cap: Duration, host: &mut dyn Host) -> Result<Settled> {
-        if self.live && url.fragment().is_some() {
+        if self.is_used && url.fragment().is_some() {
             // Going there directly might keep the document.
             self.connection.call("Page.navigate", json!({ "url": "about:blank" }), ACTION_CAP)?;
         }
@@ -242,7 +249,9 @@ fn prepare(connection: &mut Connection, settings: &Settings) -> Result<Value> {
     let attach = json!({ "targetId": target["targetId"], "flatten": true });
     let session = connection.call("Target.attachToTarget", attach, LAUNCH_CAP)?;
     connection.attach(session["sessionId"].as_str().context("it gave no session")?.to_owned());
+    connection.send("Inspector.enable", json!({}))?;
     connection.send("Page.enable", json!({}))?;
+    // `cancel` is deprecated, but browsers as late as Chromium 156 know nothing else.
     connection.send("Page.setInterceptFileChooserDialog", json!({ "enabled": true, "cancel": true }))?;
     connection.send("Runtime.enable", json!({}))?;
     // With the runtime watched, each `new Error` would collect a deep stack a second time.
@@ -255,8 +264,4 @@ fn prepare(connection: &mut Connection, settings: &Settings) -> Result<Value> {
     }
     connection.call("Runtime.addBinding", json!({ "name": BINDING }), LAUNCH_CAP)?;
     Ok(target["targetId"].clone())
-}
-
-fn evaluate(connection: &mut Connection, expression: &str) -> Result<()> {
-    connection.send("Runtime.evaluate", json!({ "expression": expression })).map(drop)
 }

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use anyhow::anyhow;
-use url::{Host, Url};
+use url::{Host, Position, Url};
 
 /// `host`, `host:port` or `host:*`, where `*.example.com` stands for every host below `example.com`.
 ///
@@ -77,6 +77,10 @@ pub fn is_loopback(url: &Url) -> bool {
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => false,
     }
+}
+
+pub fn host_and_port(url: &Url) -> &str {
+    &url[Position::BeforeHost..Position::AfterPort]
 }
 
 fn usual_name(host: &Host) -> String {

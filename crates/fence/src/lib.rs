@@ -95,7 +95,7 @@ impl Fence {
 
     /// The URLs of the scripts that were blocked.
     pub fn blocked_scripts(&self) -> Vec<String> {
-        self.proxy.blocked_scripts.lock().iter().cloned().collect()
+        self.proxy.blocked_scripts()
     }
 }
 

@@ -14,16 +14,14 @@ use tokio::sync::watch;
 use url::{Position, Url};
 
 use crate::files::{self, Folder};
-use crate::hosts::HostPattern;
+use crate::hosts::{HostPattern, host_and_port};
 use crate::message::{Response, empty, json, text, with_cors};
 use crate::rpc::{self, Content, Rpc};
-use crate::{
-    Settings, is_loopback, socket,
-    upstream::{self, Upstream},
-};
+use crate::upstream::{self, Upstream};
+use crate::{Settings, is_loopback, socket};
 
-/// A page can make up host names without end.
-const MOST_BLOCKED_HOSTS: usize = 200;
+/// A page can make up addresses without end.
+const MOST_BLOCKED: usize = 200;
 
 pub struct Proxy {
     pub rpc: Arc<dyn Rpc>,
@@ -36,9 +34,9 @@ pub struct Proxy {
     folder: Option<Folder>,
     allow: Vec<HostPattern>,
     serve: BTreeMap<String, PathBuf>,
-    blocked: Mutex<BTreeSet<String>>,
+    blocked_hosts: Mutex<BTreeSet<String>>,
     /// Their URLs, without a query.
-    pub blocked_scripts: Mutex<BTreeSet<String>>,
+    blocked_scripts: Mutex<BTreeSet<String>>,
 }
 
 impl Proxy {
@@ -57,7 +55,7 @@ impl Proxy {
             app: settings.url,
             allow: settings.allow.iter().map(|pattern| pattern.parse()).collect::<Result<_, _>>()?,
             serve,
-            blocked: Mutex::default(),
+            blocked_hosts: Mutex::default(),
             blocked_scripts: Mutex::default(),
         })
     }
@@ -123,21 +121,21 @@ impl Proxy {
     }
 
     pub fn record_blocked(&self, url: &Url) {
-        let mut blocked = self.blocked.lock();
-        if blocked.len() < MOST_BLOCKED_HOSTS {
-            blocked.insert(host_and_port(url).to_owned());
+        let mut hosts = self.blocked_hosts.lock();
+        if hosts.len() < MOST_BLOCKED {
+            hosts.insert(host_and_port(url).to_owned());
         }
         let mut scripts = self.blocked_scripts.lock();
-        if scripts.len() < MOST_BLOCKED_HOSTS && [".js", ".mjs"].iter().any(|end| url.path().ends_with(end)) {
+        if scripts.len() < MOST_BLOCKED && [".js", ".mjs"].iter().any(|end| url.path().ends_with(end)) {
             scripts.insert(format!("{}{}", url.origin().ascii_serialization(), url.path()));
         }
     }
 
     pub fn blocked_hosts(&self) -> Vec<String> {
-        self.blocked.lock().iter().cloned().collect()
+        self.blocked_hosts.lock().iter().cloned().collect()
     }
-}
 
-fn host_and_port(url: &Url) -> &str {
-    &url[Position::BeforeHost..Position::AfterPort]
+    pub fn blocked_scripts(&self) -> Vec<String> {
+        self.blocked_scripts.lock().iter().cloned().collect()
+    }
 }

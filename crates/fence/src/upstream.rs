@@ -12,8 +12,9 @@ use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
-use url::{Position, Url};
+use url::Url;
 
+use crate::hosts::host_and_port;
 use crate::message::{Body, Response};
 use crate::{cryptography, is_loopback};
 
@@ -70,7 +71,7 @@ fn onward(url: &Url, head: &Parts, body: Body) -> anyhow::Result<Request<Body>> 
     // The host is the one that was checked; the path stays as the browser spelled it.
     let uri = Uri::builder()
         .scheme(url.scheme())
-        .authority(&url[Position::BeforeHost..Position::AfterPort])
+        .authority(host_and_port(url))
         .path_and_query(head.uri.path_and_query().map_or("/", |path| path.as_str()))
         .build()?;
     let mut request = Request::builder().method(&head.method).uri(uri).body(body)?;

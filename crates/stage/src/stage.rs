@@ -1,12 +1,13 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use imbl::Vector;
 use parking_lot::Mutex;
-use sungari_browser::{Answer, Format, Patience, Profile, Settled, Tab};
+use sungari_browser::{Answer, Broken, Format, Patience, Profile, Settled, Tab};
 use sungari_chain::State;
 use sungari_fence::Fence;
 use sungari_model::{Action, Area, Effect, Fate, Observation, Page, Scenario, Target};
@@ -23,6 +24,8 @@ const LOST: &str = "the page has hung or crashed";
 const LOAD_RETRIES: usize = 2;
 /// Before the last try, since a development server may be starting again.
 const RESPITE: Duration = Duration::from_secs(2);
+/// A page can make up addresses without end.
+const MOST_FAILED_LOADS: usize = 20;
 
 pub struct Stage {
     /// None once the page has hung or crashed. The next restore starts a new browser.
@@ -38,6 +41,7 @@ pub struct Stage {
     /// What the screen has decided during this action.
     fates: Vec<Fate>,
     is_trusted: bool,
+    failed_loads: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -105,6 +109,7 @@ impl Stage {
             answers: Vec::new(),
             fates: Vec::new(),
             is_trusted: false,
+            failed_loads: BTreeSet::new(),
         })
     }
 
@@ -117,14 +122,20 @@ impl Stage {
         let url = self.start.url.clone();
         let cure = "Check app.url, and that app.dir or app.command serves it.";
         let (observation, status) = match self.load(&self.start.clone()) {
+            Err(error) if error.is::<Broken>() => bail!(
+                "the page {url} breaks the scripts with which Sungari reads it: {error}. Look for a script that overwrites a method of the browser's."
+            ),
             Err(error) if self.tab.is_none() => bail!("the page {url} did not load: {error}. {cure}"),
             loaded => loaded?,
         };
         match (observation.effect, status) {
             (_, Some(status @ 400..)) => bail!("the page {url} did not load: the answer was HTTP {status}. {cure}"),
-            (Effect::TimedOut, _) => bail!(
-                "the page {url} did not finish loading in time. Open it in a browser to see what it waits for, or give a longer --time."
-            ),
+            (Effect::TimedOut, _) => {
+                let causes = self.failed_loads.iter().fold(String::new(), |all, cause| all + "; " + cause);
+                bail!(
+                    "the page {url} did not finish loading in time{causes}. Open it in a browser to see what it waits for, or give a longer --time."
+                )
+            }
             _ => Ok(observation),
         }
     }
@@ -142,7 +153,14 @@ impl Stage {
         if self.settings.back_end.is_some() {
             return self.replay(checkpoint);
         }
-        let (observation, _) = self.load(checkpoint)?;
+        let observation = match self.load(checkpoint) {
+            // Another checkpoint may have a sound page, so this one is only lost.
+            Err(error) if error.is::<Broken>() => {
+                self.page = Arc::default();
+                Observation { effect: Effect::TimedOut, is_load: true, ..Observation::default() }
+            }
+            loaded => loaded?.0,
+        };
         self.history.push_back(Action::Reload);
         Ok(observation)
     }
@@ -241,6 +259,11 @@ impl Stage {
         self.fence.blocked_scripts()
     }
 
+    /// A clause for each script that was not found, and for each load that a page was lost over.
+    pub fn failed_loads(&self) -> Vec<String> {
+        self.failed_loads.iter().cloned().collect()
+    }
+
     /// A back end cannot be rewound, so it is reset, and taken through all the actions again.
     fn replay(&mut self, checkpoint: &Checkpoint) -> Result<Observation> {
         self.restart()?;
@@ -258,11 +281,16 @@ impl Stage {
                 self.tab = Some(launch(&self.settings, &self.fence, &self.patience)?);
             }
             let loaded = self.load_once(checkpoint);
-            if loaded.is_ok() || retries.next().is_none() || (self.settings.should_stop)() {
+            let may_mend = loaded.as_ref().is_err_and(|error| !error.is::<Broken>());
+            if !may_mend || retries.next().is_none() {
                 return loaded;
             }
-            if retries.is_empty() {
-                thread::sleep(RESPITE);
+            let failed = Instant::now();
+            while retries.is_empty() && failed.elapsed() < RESPITE && !(self.settings.should_stop)() {
+                thread::sleep(RESPITE / 40);
+            }
+            if (self.settings.should_stop)() {
+                return loaded;
             }
         }
     }
@@ -311,6 +339,7 @@ impl Stage {
         if settled.effect != Effect::Done {
             observation.effect = settled.effect;
         }
+        self.failed_loads.extend(settled.failed_loads.into_iter().take(MOST_FAILED_LOADS - self.failed_loads.len()));
         observation.transcript.extend(settled.transcript);
         observation.dialogs.extend(settled.dialogs);
         observation.errors.extend(settled.errors);

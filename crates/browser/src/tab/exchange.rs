@@ -9,11 +9,12 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 use sungari_model::{Effect, MARKUP};
 
+use super::loads::script_failure;
 use super::{ACTION_CAP, Host, SERVER_CAP, Tab};
 use crate::connection::{Message, STOP_CHECK};
 use crate::exception::page_error;
 use crate::gesture::Gesture;
-use crate::protocol::{BOOT_PROMPT, Need, Report, ReportKind, Request, Settled};
+use crate::protocol::{BOOT_PROMPT, Broken, Need, Report, ReportKind, Request, Settled};
 
 const MOST_ERRORS: usize = 100;
 /// A page that sets out for a new document more often in one action will do so for ever.
@@ -74,7 +75,7 @@ impl<'a> Exchange<'a> {
                 self.deadline = self.deadline.max(Instant::now() + ACTION_CAP);
             }
             if self.is_over() {
-                self.tab.live = false;
+                self.result.failed_loads.extend(self.tab.loads.missed().map(|url| format!("{url} did not arrive")));
                 return Ok(Settled { effect: Effect::TimedOut, ..self.result });
             }
             if let Some(message) = self.tab.connection.receive(STOP_CHECK)? {
@@ -145,8 +146,10 @@ impl<'a> Exchange<'a> {
             // This comes from the browser's own process, so also while the page is stuck.
             "Network.responseReceivedExtraInfo" => self.tab.loads.answered(text("/requestId")),
             "Page.domContentEventFired" => self.tab.loads.parsed(),
-            "Page.frameNavigated" if self.navigation.is_none() && params["frame"]["id"] == self.tab.top_frame => {
-                ensure!(text("/frame/unreachableUrl").is_empty(), "the page went where the browser could not follow");
+            "Page.frameNavigated" if params["frame"]["id"] == self.tab.top_frame => {
+                let is_astray = self.navigation.is_none() && !text("/frame/unreachableUrl").is_empty();
+                ensure!(!is_astray, "the page went where the browser could not follow");
+                self.tab.loads.new_document();
             }
             "Network.loadingFinished" | "Network.loadingFailed"
                 if self.tab.loads.end(text("/requestId"), method == "Network.loadingFinished") =>
@@ -156,9 +159,18 @@ impl<'a> Exchange<'a> {
                     self.call("stay()")?;
                 }
             }
-            "Network.responseReceived" if self.navigation.is_some() && text("/type") == "Document" => {
+            "Network.responseReceived" => {
+                // A response from a cache or a service worker has no extra info.
+                self.tab.loads.answered(text("/requestId"));
                 let status = params["response"]["status"].as_u64().unwrap_or_default();
-                self.result.status = Some(status);
+                match text("/type") {
+                    "Document" if self.navigation.is_some() => self.result.status = Some(status),
+                    "Script" if self.result.failed_loads.len() < MOST_ERRORS => {
+                        let failure = script_failure(text("/response/url"), status, text("/response/mimeType"));
+                        self.result.failed_loads.extend(failure);
+                    }
+                    _ => {}
+                }
             }
             "Inspector.targetCrashed" | "Target.detachedFromTarget" => bail!("the page crashed"),
             _ => {}
@@ -172,9 +184,9 @@ impl<'a> Exchange<'a> {
             // Going back must not lead to a blank page, nor to a future that a restore has discarded.
             self.tab.connection.send("Page.resetNavigationHistory", json!({}))?;
         }
-        self.tab.live = true;
+        self.tab.is_used = true;
         self.allow_for_a_load();
-        self.tab.loads.new_document();
+        self.tab.loads.booted();
         self.held.clear();
         self.awaited.clear();
         self.has_arrived = false;
@@ -199,12 +211,13 @@ impl<'a> Exchange<'a> {
         self.deadline = self.deadline.max(Instant::now() + self.tab.load_cap());
     }
 
-    fn hear(&mut self, Report { kind, now, requests, work, mut settled }: Report) -> Result<()> {
+    fn hear(&mut self, Report { kind, now, requests, work, cause, mut settled }: Report) -> Result<()> {
         self.tab.now = now.unwrap_or(self.tab.now);
         self.result.transcript.append(&mut settled.transcript);
         self.result.dialogs.append(&mut settled.dialogs);
         match kind {
             ReportKind::Requests => self.answer(requests)?,
+            ReportKind::Broken => bail!(Broken(cause)),
             ReportKind::Outlasted => self.tab.settings.patience.lock().outlasted(&work),
             ReportKind::Punctual => self.tab.settings.patience.lock().punctual(&work),
             ReportKind::Late => self.tab.settings.patience.lock().late(&work),

@@ -1,6 +1,7 @@
 //! Scripts, styles, frames and routes on their way. The page cannot see its own `import()`s, but the browser does.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,15 +14,25 @@ use crate::Patience;
 
 /// For what the page can do without, and for the rest of an answer that has begun.
 const PART_CAP: Duration = Duration::from_secs(10);
+/// A load that is younger than this may be just on its way.
+const SLOW: Duration = Duration::from_secs(1);
 
 pub struct Loads {
     patience: Arc<Mutex<Patience>>,
     /// Where the page's links lead.
     routes: BTreeSet<String>,
     is_parsing: bool,
-    /// The address and the deadline of each request.
-    awaited: BTreeMap<String, (String, Instant)>,
-    given_up: BTreeMap<String, String>,
+    /// By the id of its request.
+    awaited: BTreeMap<String, Load>,
+    given_up: BTreeMap<String, Load>,
+    /// What the browser asked for as it skimmed the HTML, before the page booted. The load's own cap covers these.
+    skimmed: BTreeMap<String, Load>,
+}
+
+struct Load {
+    url: String,
+    started: Instant,
+    deadline: Instant,
 }
 
 impl Loads {
@@ -32,6 +43,7 @@ impl Loads {
             is_parsing: false,
             awaited: BTreeMap::new(),
             given_up: BTreeMap::new(),
+            skimmed: BTreeMap::new(),
         }
     }
 
@@ -43,6 +55,10 @@ impl Loads {
         self.is_parsing = true;
         self.awaited.clear();
         self.given_up.clear();
+    }
+
+    pub fn booted(&mut self) {
+        self.skimmed = mem::take(&mut self.awaited);
     }
 
     pub fn parsed(&mut self) {
@@ -70,7 +86,9 @@ impl Loads {
             _ => return,
         };
         let cap = if self.patience.lock().is_endless(url) { grace } else { cap };
-        self.awaited.insert(text("/requestId").to_owned(), (url.to_owned(), Instant::now() + cap));
+        let started = Instant::now();
+        let load = Load { url: url.to_owned(), started, deadline: started + cap };
+        self.awaited.insert(text("/requestId").to_owned(), load);
     }
 
     /// The server has sent the headers, so it is not compiling any more.
@@ -80,9 +98,10 @@ impl Loads {
 
     /// Whether the request was one of these.
     pub fn end(&mut self, request: &str, is_whole: bool) -> bool {
-        let awaited = self.awaited.remove(request).map(|(url, _)| url);
+        self.skimmed.remove(request);
+        let awaited = self.awaited.remove(request);
         let is_late = awaited.is_none();
-        let Some(url) = awaited.or_else(|| self.given_up.remove(request)) else { return false };
+        let Some(Load { url, .. }) = awaited.or_else(|| self.given_up.remove(request)) else { return false };
         if is_whole {
             let mut patience = self.patience.lock();
             if is_late { patience.late(&url) } else { patience.forget(&url) }
@@ -92,15 +111,32 @@ impl Loads {
 
     pub fn give_up_overdue(&mut self) {
         let now = Instant::now();
-        for (request, (url, _)) in self.awaited.extract_if(.., |_, (_, deadline)| *deadline < now) {
-            self.patience.lock().outlasted_for_good(&url);
-            self.given_up.insert(request, url);
+        for (request, load) in self.awaited.extract_if(.., |_, load| load.deadline < now) {
+            self.patience.lock().outlasted_for_good(&load.url);
+            self.given_up.insert(request, load);
         }
+    }
+
+    /// The addresses that are slow to come.
+    pub fn missed(&self) -> impl Iterator<Item = &str> {
+        let loads = [&self.awaited, &self.given_up, &self.skimmed].into_iter().flat_map(BTreeMap::values);
+        loads.filter(|load| load.started.elapsed() > SLOW).map(|load| load.url.as_str())
     }
 }
 
-fn shorten((_, deadline): &mut (String, Instant)) {
-    *deadline = (Instant::now() + PART_CAP).min(*deadline);
+/// What is wrong with the answer to a request for a script.
+pub fn script_failure(url: &str, status: u64, media_type: &str) -> Option<String> {
+    let url = without_query(url);
+    match (status, media_type) {
+        (400.., _) => Some(format!("{url} was answered with HTTP {status}")),
+        // The server of a single-page app gives its page for any file that it lacks.
+        (_, "text/html") => Some(format!("{url} was answered with HTML")),
+        _ => None,
+    }
+}
+
+fn shorten(load: &mut Load) {
+    load.deadline = load.deadline.min(Instant::now() + PART_CAP);
 }
 
 fn without_query(url: &str) -> &str {

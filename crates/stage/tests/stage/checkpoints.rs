@@ -65,3 +65,13 @@ fn a_restart_forgets_everything() {
     site.expect("databases 0");
     assert_eq!(site.stage.scenario().actions, []);
 }
+
+#[test]
+fn storage_keeps_any_name_and_any_text() {
+    let mut site = Site::script(r#"on("Store", () => localStorage.setItem("key", "\ud800"));"#);
+    site.click("Store");
+    let checkpoint = site.stage.checkpoint().unwrap();
+    site.stage.restart().unwrap();
+    site.stage.restore(&checkpoint).unwrap();
+    assert_eq!(site.stage.evaluate(r#"localStorage.getItem("key") === "\ud800""#), Ok(true));
+}

@@ -3,7 +3,7 @@
 use sungari_model::{Action, Effect, Purpose};
 
 use crate::server::{page, redirect, script, served};
-use crate::site::Site;
+use crate::site::{Plan, Site};
 
 const HONEST: &str = r#"<input aria-label="Amount"><script>
     on("Send", () => deposit(1).then(() => say("Sent"))); on("Reload", () => location.reload());</script>"#;
@@ -26,7 +26,7 @@ fn assert_sends(site: &mut Site, case: &str) {
 
 #[test]
 fn built_ins_may_be_frozen_or_replaced() {
-    const CASES: [(&str, &str); 4] = [
+    const CASES: [(&str, &str); 5] = [
         (
             "/frozen",
             r#"delete String.prototype.toWellFormed; delete Promise.withResolvers;
@@ -42,7 +42,25 @@ fn built_ins_may_be_frozen_or_replaced() {
             "/arrays",
             r#"Array.prototype.toJSON = function () { return `[${this}]`; }; Array.prototype.each = () => {};"#,
         ),
-        ("/objects", r#"Object.prototype.toJSON = () => "object";"#),
+        ("/objects", r#"Object.prototype.toJSON = () => "object"; Object.prototype.extend = () => {};"#),
+        (
+            "/extended",
+            r#"const { push } = [], { addEventListener: listen } = EventTarget.prototype, { then } = Promise.prototype;
+            Array.from = (it) => [it];
+            Array.prototype.entries = function () { return [...this]; };
+            Array.prototype.map = function (change) {
+                const changed = [];
+                for (let index = 0; index < this.length; index++) push.call(changed, change(this[index], index));
+                return changed;
+            };
+            String.prototype.includes = function (part) { return this.indexOf(part) >= 0; };
+            Function.prototype.bind = function (options) { return () => this.call(options.self); };
+            Promise.prototype.finally = function (end) { return this.then(end, end); };
+            Promise.prototype.then = function (...handlers) { return then.apply(this, handlers); };
+            EventTarget.prototype.addEventListener = function (type, handler, options) {
+                listen.call(this ?? window, type, (event) => handler(event), options);
+            };"#,
+        ),
     ];
     let plan = served(|path| {
         let source = CASES.iter().find(|case| case.0 == path).map_or("", |case| case.1);
@@ -54,6 +72,61 @@ fn built_ins_may_be_frozen_or_replaced() {
         assert!(errors.is_empty(), "{url}: {errors:?}");
         assert_sends(&mut site, url);
     }
+}
+
+#[test]
+fn a_page_that_wrecks_a_method_is_lost_with_no_error_of_its_own() {
+    let mut site = Site::script(
+        r#"on("Array", () => (Array.prototype.filter = () => []));
+        on("Element", () => (Element.prototype.matches = null));"#,
+    );
+    for label in ["Array", "Element"] {
+        let observation = site.stage.perform(&Action::Click { target: site.target(label) });
+        assert!(observation.effect == Effect::TimedOut && observation.errors.is_empty(), "{label}");
+        site.stage.restart().unwrap();
+    }
+    let error = Plan::script("String.prototype.replace = null").stage().unwrap().restart().unwrap_err();
+    assert!(error.to_string().contains("a method of String has been replaced"), "{error}");
+}
+
+#[test]
+fn names_in_the_page_hide_nothing() {
+    let fields = "id role hidden inert elements children getAttribute matches contains localName nodeType firstChild \
+        childNodes nextSibling previousSibling parentNode parentElement assignedSlot shadowRoot querySelector \
+        textContent requestSubmit";
+    let fields: Vec<_> = fields.split(' ').map(|name| format!("<input type=hidden name={name}>")).collect();
+    let mut site = Site::html(&format!(
+        r#"<form id=bet onsubmit="say('Placed'); return false">{}<input name=stake></form><input name=note>
+        {HONEST}<script>var innerWidth, innerHeight; on("Hide", () => {{
+            say("Hidden");
+            for (const name of ["host", "querySelectorAll", "elementFromPoint", "getAnimations", "body"])
+                document.documentElement.lastChild.append(Object.assign(new Image(), {{ name }}));
+        }});</script>"#,
+        fields.concat()
+    ));
+    let stake = site.stage.page().controls[0].target.clone();
+    assert_eq!((stake.name.as_str(), stake.within.as_str()), ("stake", "#bet"));
+    site.perform(Action::Press { target: Some(stake), key: "Enter".into() });
+    site.expect("Placed");
+    assert_sends(&mut site, "form");
+    let controls = site.stage.page().controls.len();
+    assert_eq!(site.click("Hide").page.controls.len(), controls);
+    site.expect("Hidden");
+}
+
+#[test]
+fn scripts_that_are_not_found_are_named() {
+    let plan = served(|path| match path {
+        "/gone.js" => Some("404 Not Found\r\n\r\n".into()),
+        "/fine.js" => script(""),
+        _ => {
+            page("<script src=gone.js?1></script><script src=fine.js></script><script type=module src=app.js></script>")
+        }
+    });
+    let site = plan.open();
+    let url = &site.loaded.page.url;
+    let expected = [format!("{url}app.js was answered with HTML"), format!("{url}gone.js was answered with HTTP 404")];
+    assert_eq!(site.stage.failed_loads(), expected);
 }
 
 #[test]
