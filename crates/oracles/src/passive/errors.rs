@@ -12,9 +12,7 @@ const LONGEST_MESSAGE: usize = 100;
 /// Chromium reports these as errors, though nothing has thrown.
 const HARMLESS: [&str; 2] = ["ResizeObserver loop", "Script error"];
 /// How Chromium and the libraries say that a request failed, or that a script, a frame or a window never came.
-const SIGNS_OF_BLOCKING: [&str; 11] = [
-    // ConnectKit's default connector.
-    "aave account",
+const SIGNS_OF_BLOCKING: [&str; 10] = [
     "pop up window",
     "fetch",
     "network",
@@ -26,6 +24,10 @@ const SIGNS_OF_BLOCKING: [&str; 11] = [
     "is not defined",
     "valid json",
 ];
+/// Whatever else "is not connected" is a service, whose frame or socket never came.
+const WORDS_FOR_THE_WALLET: [&str; 6] = ["wallet", "metamask", "connector", "provider", "signer", "user"];
+/// Stands for the place of each error that the wallet makes. Ids are made from it, so it must not follow our script.
+const WALLET_PLACE: &str = "page.js:696:44";
 
 pub fn look(stage: &Stage, observation: &Observation) -> Vec<Symptom> {
     if observation.errors.is_empty() && is_blank(&observation.page) && !observation.transcript.is_empty() {
@@ -50,7 +52,8 @@ fn is_blank(page: &Page) -> bool {
 fn thrown(stage: &Stage, error: &PageError) -> Symptom {
     let message = error.message.lines().next().unwrap_or_default();
     let general = generalise(message, &stage.scenario().actions);
-    let cause = place(&error.stack).map_or(general.clone(), |place| format!("{place}{OR}{general}"));
+    // The first part gives the id, and the place moves with each edit or build of the page.
+    let cause = place(&error.stack).map_or(general.clone(), |place| format!("{general}{OR}{place}"));
     let blank = if is_blank(stage.page()) { ", and the page went blank" } else { "" };
     let symptom = Symptom::new(
         Kind::PageError,
@@ -60,14 +63,22 @@ fn thrown(stage: &Stage, error: &PageError) -> Symptom {
     );
     let symptom = Symptom { error: Some(error.clone()), ..symptom.caused_by(cause) };
 
-    let (hosts, message) = (stage.blocked_hosts(), error.message.to_lowercase());
-    let is_about_blocking = hosts.iter().map(String::as_str).chain(SIGNS_OF_BLOCKING).any(|it| message.contains(it));
-    if !hosts.is_empty() && is_about_blocking { symptom.into_note() } else { symptom }
+    if is_about_blocking(&error.message, &stage.blocked_hosts()) { symptom.into_note() } else { symptom }
 }
 
-/// Such as `main.js:12:7`, for the innermost frame that has a URL.
+fn is_about_blocking(message: &str, hosts: &[String]) -> bool {
+    let message = message.to_lowercase();
+    let says = |words: &str| message.contains(words);
+    let misses_a_service = says("is not connected") && !WORDS_FOR_THE_WALLET.into_iter().any(says);
+    !hosts.is_empty() && (misses_a_service || hosts.iter().map(String::as_str).chain(SIGNS_OF_BLOCKING).any(says))
+}
+
+/// Such as `main.js:12:7`, for the innermost frame that has a URL of the page's.
 fn place(stack: &str) -> Option<String> {
-    let mut frames = stack.lines().filter(|line| line.trim_start().starts_with("at "));
+    if stack.contains("at toError (sungari://") {
+        return Some(WALLET_PLACE.to_owned());
+    }
+    let mut frames = stack.lines().filter(|line| line.trim_start().starts_with("at ") && !line.contains("sungari://"));
     let url = frames.find_map(|frame| Some(frame.split_once("://")?.1.trim_end_matches(')')))?;
     let mut parts = url.rsplitn(3, ':');
     let (column, line, path) = (parts.next()?, parts.next()?, parts.next()?);
@@ -89,4 +100,25 @@ fn generalise(message: &str, history: &[Action]) -> String {
     let details = message.find('=').and_then(|equals| message[..equals].rfind(" (")).unwrap_or(message.len());
     let letters = text::mask(&message[..details]).replace(['#', '|'], "");
     letters.trim().chars().take(LONGEST_MESSAGE).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_does_not_depend_on_our_own_script() {
+        let stack =
+            |function| format!("Error\n    at {function} (sungari://page.js:1:2)\n    at http://app/main.js:3:4");
+        assert_eq!(place(&stack("fetch")).unwrap(), "main.js:3:4");
+        assert_eq!(place(&stack("toError")).unwrap(), WALLET_PLACE);
+    }
+
+    #[test]
+    fn a_service_that_is_not_connected_may_have_been_blocked() {
+        let hosts = ["login.example.com".to_owned()];
+        assert!(is_about_blocking("Acme Account is not connected", &hosts));
+        assert!(!is_about_blocking("Acme Account is not connected", &[]));
+        assert!(!is_about_blocking("The wallet is not connected", &hosts));
+    }
 }
