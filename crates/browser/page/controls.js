@@ -117,16 +117,18 @@ const controls = (() => {
    * @param {Element[]} groups Those met so far.
    */
   function placeOf(element, groups) {
-    const holder = closest(element, matching(`${GROUPS}, ${MARGINS}, main, article`));
+    const holder = closest(element, isHolder);
     if (!holder) return;
-    const isGroup = matching(GROUPS)(holder);
+    const isGroup = bare(holder).matches(GROUPS);
     if (isGroup && !groups.includes(holder)) groups.push(holder);
-    const isPageWide = matching(MARGINS)(holder) && !closest(holder, matching("main, article, section, form, dialog"));
+    const isPageWide = bare(holder).matches(MARGINS) && !closest(holder, isContent);
     return { group: isGroup ? groups.indexOf(holder) : undefined, isInMargin: isPageWide || undefined };
   }
 
   /** @param {string} selector */
   const matching = (selector) => (/** @type {Element} */ element) => bare(element).matches(selector);
+  const isHolder = matching(`${GROUPS}, ${MARGINS}, main, article`);
+  const isContent = matching("main, article, section, form, dialog");
 
   /**
    * The parent as rendered, across slots, shadow roots and frames.
@@ -156,7 +158,7 @@ const controls = (() => {
    */
   function topmost(x, y, within = document) {
     let element = bare(within).elementFromPoint(x, y);
-    for (let inner; element && (inner = sight.shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;)
+    for (let inner; element && (inner = sight.shadowOf(bare(element))?.elementFromPoint(x, y)) && inner !== element;)
       element = inner;
     return element;
   }

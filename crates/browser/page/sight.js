@@ -55,7 +55,7 @@ const sight = (() => {
   }
 
   /** @param {Element} element */
-  const shadowOf = (element) => shadows.get(element) ?? bare(element).shadowRoot;
+  const shadowOf = (element) => shadows.get(element) ?? element.shadowRoot;
 
   /** @param {Document | null} owner */
   function bodyOf(owner) {
@@ -65,10 +65,11 @@ const sight = (() => {
 
   /**
    * @param {any} element
+   * @param {string} localName
    * @returns {Iterable<Node> | null} The rendered children, where they are not the element's own.
    */
-  function otherChildren(element) {
-    switch (element.localName) {
+  function otherChildren(element, localName) {
+    switch (localName) {
       case "slot":
         return element.assignedNodes().length ? element.assignedNodes() : null;
       case "iframe":
@@ -88,10 +89,10 @@ const sight = (() => {
     }
   }
 
-  /** @param {HTMLElement} element */
-  const isDeclaredControl = (element) =>
-    NATIVE.has(element.localName) ||
-    (element.localName === "a" && element.hasAttribute("href")) ||
+  /** @type {(element: HTMLElement, localName: string) => boolean} */
+  const isDeclaredControl = (element, localName) =>
+    NATIVE.has(localName) ||
+    (localName === "a" && element.hasAttribute("href")) ||
     ROLES.test(element.role ?? "") ||
     element.contentEditable === "true";
 
@@ -135,14 +136,14 @@ const sight = (() => {
       const { display } = style;
       if (display === "none" || element.inert) return;
       const shown = style.visibility === "visible";
+      const { id, localName } = element;
       const isBlock = display !== "inline" && display !== "contents";
       const pointer = style.cursor === "pointer";
-      const declared = isDeclaredControl(element);
+      const declared = isDeclaredControl(element, localName);
       faded ||= style.opacity === "0";
       const position = candidates.length;
-      if (isBlock || element.localName === "br") endLine();
+      if (isBlock || localName === "br") endLine();
 
-      const { id, localName } = element;
       const inner =
         typeof id === "string" && STABLE_ID.test(id)
           ? `#${id}`
@@ -155,16 +156,19 @@ const sight = (() => {
        * @returns {Node | null} The next sibling.
        */
       const visitChild = (node) => {
+        if (node.nodeType === Node.TEXT_NODE) {
+          if (shown && !faded) line += node.nodeValue;
+          return node.nextSibling;
+        }
         const child = bare(node);
-        if (child.nodeType === Node.TEXT_NODE) line += shown && !faded ? child.nodeValue : "";
-        else if (child.nodeType === Node.ELEMENT_NODE) {
+        if (child.nodeType === Node.ELEMENT_NODE) {
           path.push(index++);
           visit(node, child, inner, pointer || declared, faded);
           path.pop();
         }
         return child.nextSibling;
       };
-      const children = otherChildren(element);
+      const children = otherChildren(element, localName);
       if (children) for (const child of children) visitChild(child);
       else for (let /** @type {Node | null} */ child = element.firstChild; child; ) child = visitChild(child);
       if (isBlock) endLine();
