@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,8 @@ use crate::{Action, Claim, Kind, PageError, Scenario, Severity, Trace};
 pub struct Finding {
     /// Made from the kind and the cause, so that it is the same in every run.
     pub id: String,
+    /// The ids that it may have had in other runs, where its cause has several signs.
+    pub other_ids: BTreeSet<String>,
     pub kind: Kind,
     pub severity: Severity,
     /// What tells this bug from others of its kind. Empty where a page has at most one.
@@ -29,6 +32,12 @@ pub struct Finding {
     pub screenshots: Vec<Screenshot>,
     /// Empty if the run ended before it was filmed.
     pub film: Vec<Still>,
+}
+
+impl Finding {
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.id].into_iter().chain(&self.other_ids)
+    }
 }
 
 /// An experiment that can be run again.

@@ -16,7 +16,7 @@ pub enum Silenced {
 impl Silence {
     pub fn covers(&self, finding: &Finding) -> bool {
         match &self.of {
-            Silenced::Id(id) => *id == finding.id,
+            Silenced::Id(id) => finding.ids().any(|own| own == id),
             Silenced::Kind(kind) => *kind == finding.kind,
         }
     }

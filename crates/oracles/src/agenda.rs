@@ -14,6 +14,7 @@ use crate::symptom::{Key, Symptom};
 use crate::text;
 
 const MOST_ATTEMPTS: usize = 8;
+const MOST_IDS: usize = 16;
 const BACK_OFF: u64 = 6;
 /// A page that throws something new at each turn must not take the whole run.
 const MOST_OF_A_KIND: usize = 12;
@@ -28,8 +29,8 @@ const MOST_REPEATS: usize = 5;
 #[derive(Default)]
 pub struct Agenda {
     pub shard: Option<Shard>,
-    /// The findings of earlier runs that have had no verdict in this one.
-    pub untried: Vec<(Key, Case)>,
+    /// The findings of earlier runs that have had no verdict in this one, by their saved ids.
+    pub untried: BTreeMap<String, (Key, Case)>,
     /// Those of them that are due.
     pub leftovers: Vec<Suspicion>,
     records: Vec<Record>,
@@ -52,6 +53,8 @@ struct Record {
     key: Key,
     severity: Severity,
     functions: BTreeSet<String>,
+    /// Those of the first few sightings.
+    ids: BTreeSet<String>,
     sightings: u64,
     /// What had happened, masked, in each sighting that was to be confirmed.
     attempts: Vec<String>,
@@ -99,6 +102,9 @@ impl Agenda {
         }
         let Some(record) = self.record(&symptom.key) else { return false };
         record.functions.extend(function);
+        if record.ids.len() < MOST_IDS {
+            record.ids.extend(symptom.key.ids());
+        }
         if !matches!(record.status, Status::Unproven) || record.attempts.len() >= MOST_ATTEMPTS {
             return false;
         }
@@ -122,6 +128,7 @@ impl Agenda {
 
     pub fn settle(&mut self, key: &Key, finding: Option<Finding>) {
         if let Some(record) = self.record(key) {
+            record.ids.extend(finding.iter().flat_map(|found| Key::of(found).ids().collect::<Vec<_>>()));
             record.status =
                 finding.map_or(Status::Unproven, |finding| Status::Found { finding: finding.into(), is_shrunk: false });
         }
@@ -138,10 +145,10 @@ impl Agenda {
         }
     }
 
-    /// Each with all the functions that it was met with.
-    pub fn findings(&self) -> impl Iterator<Item = (&Finding, &BTreeSet<String>)> {
+    /// Each with all the functions that it was met with, and all its ids.
+    pub fn findings(&self) -> impl Iterator<Item = (&Finding, &BTreeSet<String>, &BTreeSet<String>)> {
         self.records.iter().filter_map(|record| match &record.status {
-            Status::Found { finding, .. } => Some((&**finding, &record.functions)),
+            Status::Found { finding, .. } => Some((&**finding, &record.functions, &record.ids)),
             _ => None,
         })
     }
@@ -199,7 +206,16 @@ impl Agenda {
 
 impl Record {
     fn new(key: Key, severity: Severity) -> Self {
-        Self { key, severity, functions: BTreeSet::new(), sightings: 0, attempts: Vec::new(), status: Status::Unproven }
+        let ids = key.ids().collect();
+        Self {
+            key,
+            severity,
+            ids,
+            functions: BTreeSet::new(),
+            sightings: 0,
+            attempts: Vec::new(),
+            status: Status::Unproven,
+        }
     }
 
     fn rank(&self) -> Option<usize> {

@@ -1,5 +1,7 @@
 //! Showing a symptom again from a fresh start.
 
+use std::collections::BTreeSet;
+
 use sungari_model::{Action, Case, Finding, Probe, Scenario};
 
 use crate::lab::{Halt, Lab, Outcome, Way};
@@ -106,6 +108,7 @@ fn attempt_once(lab: &mut Lab, suspicion: &Suspicion, way: &Way) -> Outcome<Opti
     let scenario = Scenario { actions, ..lab.stage.scenario() };
     Ok(Some(Finding {
         id: symptom.key.id(),
+        other_ids: BTreeSet::new(),
         kind: symptom.key.kind,
         severity: symptom.severity,
         cause: symptom.key.cause,

@@ -33,14 +33,14 @@ impl Oracles {
     }
 
     /// Takes a finding of an earlier run, which is one again if it still shows.
-    pub fn remember(&self, kind: Kind, cause: String, case: Case) {
-        self.agenda.lock().untried.push((Key { kind, cause }, case));
+    pub fn remember(&self, id: String, kind: Kind, cause: String, case: Case) {
+        self.agenda.lock().untried.insert(id, (Key { kind, cause }, case));
     }
 
     /// Makes those findings the next jobs, and says how many there are. `mend` gets each action and its genesis time.
     pub fn recall(&self, mend: &dyn Fn(&Action, u64) -> Action) -> usize {
         let mut agenda = self.agenda.lock();
-        for (key, mut case) in agenda.untried.clone() {
+        for (key, mut case) in agenda.untried.clone().into_values() {
             let actions = case.scenario.actions.iter_mut().chain(&mut case.entry).chain(&mut case.steps);
             actions.for_each(|action| *action = mend(action, case.scenario.genesis_time));
             agenda.leftovers.push(Suspicion::saved(key, case));
@@ -50,7 +50,7 @@ impl Oracles {
 
     /// The ids of those that are not known to show, nor to be gone.
     pub fn untried(&self) -> Vec<String> {
-        self.agenda.lock().untried.iter().map(|(key, _)| key.id()).collect()
+        self.agenda.lock().untried.keys().cloned().collect()
     }
 
     /// Looks at what followed an action of the search. `trail` is a short way to here, which may not work.
@@ -97,7 +97,7 @@ impl Oracles {
             Job::Confirm(suspicion) => {
                 let verdict = confirm::confirm(&mut lab, &suspicion);
                 if verdict.as_ref().is_ok_and(|finding| finding.is_some() || (suspicion.is_saved && !lab.has_hung)) {
-                    self.agenda.lock().untried.retain(|(key, _)| !key.matches(&suspicion.key));
+                    self.agenda.lock().untried.retain(|_, (key, _)| !key.matches(&suspicion.key));
                 }
                 let finding = verdict.ok().flatten();
                 let verb = if finding.is_some() { "confirmed" } else { "could not confirm" };
@@ -119,10 +119,11 @@ impl Oracles {
     /// The gravest first.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (finding, functions) in self.agenda.lock().findings() {
+        for (finding, functions, ids) in self.agenda.lock().findings() {
             let own = finding.trace.as_ref().map(|trace| self.judge.name(trace));
             let also_in = functions.iter().filter(|function| Some(*function) != own.as_ref()).cloned().collect();
-            findings.push(Finding { also_in, ..finding.clone() });
+            let other_ids = ids.iter().filter(|id| **id != finding.id).cloned().collect();
+            findings.push(Finding { other_ids, also_in, ..finding.clone() });
         }
         findings.sort_by(|one, other| (one.severity, one.kind, &one.id).cmp(&(other.severity, other.kind, &other.id)));
         findings
@@ -130,7 +131,7 @@ impl Oracles {
 
     /// How many errors and warnings have been found so far.
     pub fn failures(&self) -> usize {
-        self.agenda.lock().findings().filter(|(finding, _)| finding.severity != Severity::Note).count()
+        self.agenda.lock().findings().filter(|(finding, ..)| finding.severity != Severity::Note).count()
     }
 
     /// Runs a case from a fresh start, and gives the finding of this kind and cause if it still shows.
@@ -149,9 +150,8 @@ impl Oracles {
     }
 
     fn keep_filmed(&self, stage: &mut Stage, finding: Finding) {
-        if let Some(film) = film(stage, &finding.steps) {
-            self.agenda.lock().improve(Finding { film, ..finding });
-        }
+        let film = film(stage, &finding.steps).unwrap_or_default();
+        self.agenda.lock().improve(Finding { film, ..finding });
     }
 
     fn probe(&self, lab: &mut Lab, subject: &Subject, probe: Probe) -> Outcome<()> {

@@ -14,8 +14,7 @@ const SIMPLE_TEXT: &str = "1";
 
 /// None if nothing could be taken away.
 pub fn shrink(lab: &mut Lab, finding: &Finding) -> Outcome<Option<Finding>> {
-    let key = Key { kind: finding.kind, cause: finding.cause.clone() };
-    let mut shrinker = Shrinker { lab, key, case: finding.case.clone() };
+    let mut shrinker = Shrinker { lab, key: Key::of(finding), case: finding.case.clone() };
     shrinker.keep_tail()?;
     shrinker.drop_episodes()?;
     shrinker.drop_actions(|case| &mut case.scenario.actions, 0)?;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use alloy_primitives::{hex, keccak256};
-use sungari_model::{Action, Claim, Kind, PageError, Severity, Trace};
+use sungari_model::{Action, Claim, Finding, Kind, PageError, Severity, Trace};
 
 use crate::text;
 
@@ -84,12 +84,20 @@ impl Symptom {
 }
 
 impl Key {
+    pub fn of(finding: &Finding) -> Self {
+        Self { kind: finding.kind, cause: finding.cause.clone() }
+    }
+
     pub fn matches(&self, other: &Self) -> bool {
         self.kind == other.kind && self.cause.split(OR).any(|part| other.cause.split(OR).any(|other| part == other))
     }
 
     pub fn id(&self) -> String {
-        let cause = self.cause.split(OR).next().unwrap_or_default();
-        hex::encode(&keccak256(format!("{} {cause}", self.kind.name()))[..4])
+        self.ids().next().unwrap_or_default()
+    }
+
+    /// One for each part of the cause.
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.cause.split(OR).map(|part| hex::encode(&keccak256(format!("{} {part}", self.kind.name()))[..4]))
     }
 }

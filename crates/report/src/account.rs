@@ -1,5 +1,7 @@
 //! A finding with its call and its errors traced back to source, as `report.json` holds it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use sungari_artifacts::{Artifacts, StackFrame};
 use sungari_model::{Area, Finding, Kind, Severity, Still};
@@ -11,6 +13,8 @@ use crate::{RunCode, Site, finding_files};
 #[derive(Serialize, Deserialize)]
 pub struct Account {
     pub id: String,
+    #[serde(default)]
+    pub other_ids: BTreeSet<String>,
     pub kind: Kind,
     pub severity: Severity,
     pub title: String,
@@ -97,6 +101,7 @@ impl Account {
         });
         Self {
             id: finding.id.clone(),
+            other_ids: finding.other_ids.clone(),
             kind: finding.kind,
             severity: finding.severity,
             title: finding.title.clone(),
@@ -118,6 +123,10 @@ impl Account {
             known: false,
             location: None,
         }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        [&self.id].into_iter().chain(&self.other_ids)
     }
 
     pub fn is_failure(&self) -> bool {

@@ -7,6 +7,7 @@ use std::{fs, mem};
 use anyhow::{Context, Result};
 use sungari_model::{Kind, Severity};
 
+use crate::account::Account;
 use crate::document::KnownFinding;
 use crate::text::{inert, one_line, shortened};
 use crate::{disk, stored};
@@ -44,7 +45,9 @@ impl Baseline {
         })?;
         let mut baseline = Self { has_carriage_returns: text.contains("\r\n"), ..Self::default() };
         let mut above = String::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        for (line, number) in
+            text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").lines().zip(1..)
+        {
             above += &format!("{line}\n");
             if line.trim().is_empty() && baseline.entries.is_empty() {
                 baseline.head += &mem::take(&mut above);
@@ -72,7 +75,7 @@ impl Baseline {
         let (document, _) = stored::read(out)?;
         let mut baseline =
             if path.exists() { Self::read(path)? } else { Self { head: HEADER.into(), ..Self::default() } };
-        let shown: BTreeSet<&String> = document.findings.iter().map(|account| &account.id).collect();
+        let shown: BTreeSet<&String> = document.findings.iter().flat_map(Account::ids).collect();
         let gone = baseline.entries.keys().filter(|id| !shown.contains(id)).count();
         baseline.entries.retain(|id, _| !prunes || shown.contains(id));
         let before = baseline.entries.len();

@@ -99,7 +99,8 @@ fn best_findings(inputs: &mut [Input]) -> Vec<(PathBuf, Account)> {
     let mut by_id: BTreeMap<String, Vec<(PathBuf, Account)>> = BTreeMap::new();
     for Input { folder, document, .. } in inputs {
         for account in document.findings.drain(..) {
-            by_id.entry(account.id.clone()).or_default().push((folder.clone(), account));
+            let id = account.ids().find(|id| by_id.contains_key(*id)).unwrap_or(&account.id).clone();
+            by_id.entry(id).or_default().push((folder.clone(), account));
         }
     }
     let best = by_id.into_values().filter_map(|mut all| {
@@ -107,8 +108,13 @@ fn best_findings(inputs: &mut [Input]) -> Vec<(PathBuf, Account)> {
         let also_in: BTreeSet<String> = all.iter_mut().flat_map(|(_, account)| account.also_in.drain(..)).collect();
         let silenced = all.iter_mut().find_map(|(_, account)| account.silenced.take());
         let location = all.iter_mut().find_map(|(_, account)| account.location.take());
+        let mut other_ids: BTreeSet<String> = all.iter().flat_map(|(_, account)| account.ids()).cloned().collect();
         let (folder, best) = all.into_iter().next()?;
-        Some((folder, Account { also_in: also_in.into_iter().collect(), silenced, location, known: false, ..best }))
+        other_ids.remove(&best.id);
+        Some((
+            folder,
+            Account { other_ids, also_in: also_in.into_iter().collect(), silenced, location, known: false, ..best },
+        ))
     });
     best.collect()
 }

@@ -87,9 +87,9 @@ impl Report {
     pub fn apply(&mut self, Gates { baseline, fail_under }: &Gates) {
         let document = &mut self.document;
         for account in &mut document.findings {
-            account.known = baseline.as_ref().is_some_and(|baseline| baseline.has(&account.id));
+            account.known = baseline.as_ref().is_some_and(|baseline| account.ids().any(|id| baseline.has(id)));
         }
-        let shown: BTreeSet<&String> = document.findings.iter().map(|account| &account.id).collect();
+        let shown: BTreeSet<&String> = document.findings.iter().flat_map(Account::ids).collect();
         let gone =
             |baseline: &Baseline| baseline.findings().filter(|known| !shown.contains(&known.id)).cloned().collect();
         document.baseline = baseline.as_ref().map(|baseline| Comparison { gone: gone(baseline) });

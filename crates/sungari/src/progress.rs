@@ -101,7 +101,9 @@ impl<'a> Herald<'a> {
     fn announce(&self, finding: &Finding) {
         let (words, style) = match finding.severity {
             _ if self.silences.iter().any(|silence| silence.covers(finding)) => ("Found silenced", FAINT),
-            _ if self.baseline.is_some_and(|baseline| baseline.has(&finding.id)) => ("Found known", FAINT),
+            _ if self.baseline.is_some_and(|baseline| finding.ids().any(|id| baseline.has(id))) => {
+                ("Found known", FAINT)
+            }
             Severity::Error => ("Found error", BAD),
             _ => ("Found warning", DOUBTFUL),
         };

@@ -29,7 +29,7 @@ pub fn campaign(
 ) -> Campaign {
     let seed = options.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
     oracles.set_shard(options.shard);
-    earlier.findings.into_iter().for_each(|(saved, case)| oracles.remember(saved.kind, saved.cause, case));
+    earlier.findings.into_iter().for_each(|(saved, case)| oracles.remember(saved.id, saved.kind, saved.cause, case));
     let search = explore::Settings {
         strategy: match options.strategy {
             Strategy::Guided => explore::Strategy::Guided,

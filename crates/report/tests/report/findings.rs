@@ -22,6 +22,7 @@ pub fn finding(id: &str, kind: Kind) -> Finding {
         expected: "A result.".into(),
         happened: "None.".into(),
         steps: steps.clone(),
+        other_ids: Default::default(),
         also_in: Vec::new(),
         case: Case { scenario, entry: vec![Action::Connect], steps, probe: Probe::Rejected },
         trace: None,

@@ -51,6 +51,19 @@ fn a_run_announces_findings_holds_its_folder_and_ends_whole_at_a_signal() {
 }
 
 #[test]
+fn a_known_exception_stays_known_by_its_message_or_by_its_place() {
+    let sandbox = Sandbox::ledger(&format!("{DEPOSIT_BUTTON}{THROWS}"));
+    let is_known = |id: &serde_json::Value| {
+        sandbox.write("project/known.txt", &format!("page-error {}\n", id.as_str().unwrap()));
+        sandbox.run("run --max-actions 50 --fresh --baseline known.txt").finished().findings()[0]["known"] == true
+    };
+    let first = sandbox.run("run --max-actions 50").finished().findings().remove(0);
+    assert!(is_known(&first["other_ids"][0]));
+    sandbox.page("index.html", &format!("\n\n{DEPOSIT_BUTTON}{THROWS}"));
+    assert!(is_known(&first["id"]));
+}
+
+#[test]
 fn a_merge_has_the_gates_of_a_run() {
     let sandbox = with_outputs();
     let run = sandbox.run("merge old");
