@@ -10,10 +10,14 @@ import { ROOT, watch } from "./watch.mjs";
 
 const APPS = ["crates/sungari/demo", "examples/playhouse", "examples/saleroom"].map((app) => join(ROOT, app));
 const USUAL = { controls: 50, contracts: 10, megabytes: 20, blocks: 1000 };
+const SEEDS = ["1", "2", "3"];
 const [SECONDS, ACTIONS, MINUTES] = [10, 300, 30];
 
 /** @param {(string | number)[]} cells */
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+/** @param {number[]} numbers An odd count of them. */
+const median = (numbers) => numbers.toSorted((one, other) => one - other)[(numbers.length - 1) / 2];
 
 /** @param {string[]} names */
 function heading(...names) {
@@ -29,7 +33,7 @@ const PARTS = {
     for (const app of APPS) {
       const times = [];
       for (let round = 0; round < 5; round++) times.push((await watch(app, ["--max-actions", "30"])).firstAction);
-      row(basename(app), times.sort((one, other) => one - other)[2].toFixed(2));
+      row(basename(app), median(times).toFixed(2));
     }
   },
 
@@ -37,9 +41,12 @@ const PARTS = {
     heading("DApp", "workers", "actions", "branches", "cores busy", "own memory, MB");
     for (const app of APPS) {
       for (const flags of [["--workers", "1"], []]) {
-        const { report, busy, peak } = await watch(app, ["--time", `${SECONDS}s`, ...flags]);
-        const figures = [report.stats.actions, report.coverage.branches.covered, `${Math.round(busy * 100)}%`];
-        row(basename(app), flags[1] ?? "default", ...figures, Math.round(peak));
+        const runs = [];
+        for (const seed of SEEDS) runs.push(await watch(app, ["--time", `${SECONDS}s`, "--seed", seed, ...flags]));
+        const actions = median(runs.map((run) => run.report.stats.actions));
+        const branches = median(runs.map((run) => run.report.coverage.branches.covered));
+        const [busy, peak] = [median(runs.map((run) => run.busy)), median(runs.map((run) => run.peak))];
+        row(basename(app), flags[1] ?? "default", actions, branches, `${Math.round(busy * 100)}%`, Math.round(peak));
       }
     }
   },

@@ -33,7 +33,8 @@ export async function watch(project, flags, period = 60_000) {
   const out = mkdtempSync(join(tmpdir(), "sungari-bench-"));
   const [started, before] = [performance.now(), coreTimes()];
   const elapsed = () => (performance.now() - started) / 1000;
-  const child = spawn(BINARY, ["run", project, "--seed", "1", "--verbose", "--out", out, ...flags], {
+  const seed = flags.includes("--seed") ? [] : ["--seed", "1"];
+  const child = spawn(BINARY, ["run", project, ...seed, "--verbose", "--out", out, ...flags], {
     stdio: ["ignore", "ignore", "pipe"],
   });
   const id = String(child.pid);
