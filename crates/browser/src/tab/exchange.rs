@@ -149,6 +149,7 @@ impl<'a> Exchange<'a> {
             "Page.frameNavigated" if params["frame"]["id"] == self.tab.top_frame => {
                 let is_astray = self.navigation.is_none() && !text("/frame/unreachableUrl").is_empty();
                 ensure!(!is_astray, "the page went where the browser could not follow");
+                // Not at the boot, which may come after the first requests.
                 self.tab.loads.new_document();
             }
             "Network.loadingFinished" | "Network.loadingFailed"
@@ -186,7 +187,6 @@ impl<'a> Exchange<'a> {
         }
         self.tab.is_used = true;
         self.allow_for_a_load();
-        self.tab.loads.booted();
         self.held.clear();
         self.awaited.clear();
         self.has_arrived = false;
@@ -226,7 +226,7 @@ impl<'a> Exchange<'a> {
                 self.allow_for_a_load();
             }
             ReportKind::Settled => {
-                self.tab.loads.learn_routes(&settled.page);
+                self.tab.loads.settled(&settled.page);
                 self.result.page = settled.page;
                 self.result.is_waiting = settled.is_waiting;
                 self.result.had_news |= settled.had_news;

@@ -1,7 +1,6 @@
 //! Scripts, styles, frames and routes on their way. The page cannot see its own `import()`s, but the browser does.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,15 +21,17 @@ pub struct Loads {
     /// Where the page's links lead.
     routes: BTreeSet<String>,
     is_parsing: bool,
+    /// Whether any page has settled, so that the server has built the app.
+    has_settled: bool,
     /// By the id of its request.
     awaited: BTreeMap<String, Load>,
     given_up: BTreeMap<String, Load>,
-    /// What the browser asked for as it skimmed the HTML, before the page booted. The load's own cap covers these.
-    skimmed: BTreeMap<String, Load>,
 }
 
 struct Load {
     url: String,
+    /// Whether it is a script or a style that the HTML names, and so holds back the `load` event.
+    is_in_markup: bool,
     started: Instant,
     deadline: Instant,
 }
@@ -41,9 +42,9 @@ impl Loads {
             patience,
             routes: BTreeSet::new(),
             is_parsing: false,
+            has_settled: false,
             awaited: BTreeMap::new(),
             given_up: BTreeMap::new(),
-            skimmed: BTreeMap::new(),
         }
     }
 
@@ -57,16 +58,13 @@ impl Loads {
         self.given_up.clear();
     }
 
-    pub fn booted(&mut self) {
-        self.skimmed = mem::take(&mut self.awaited);
-    }
-
     pub fn parsed(&mut self) {
         self.is_parsing = false;
         self.awaited.values_mut().for_each(shorten);
     }
 
-    pub fn learn_routes(&mut self, page: &Page) {
+    pub fn settled(&mut self, page: &Page) {
+        self.has_settled = true;
         let links = page.controls.iter().filter(|control| control.kind == ControlKind::Link);
         self.routes = links.map(|link| without_query(&link.value).to_owned()).collect();
     }
@@ -75,10 +73,13 @@ impl Loads {
     pub fn begin(&mut self, event: &Value, is_top: bool, grace: Duration) {
         let text = |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let url = without_query(text("/request/url"));
+        let is_in_markup =
+            self.is_parsing && text("/initiator/type") == "parser" && matches!(text("/type"), "Script" | "Stylesheet");
         let cap = match text("/type") {
             // A worker's script has no loader, and its end is reported to the worker.
             _ if text("/loaderId").is_empty() => return,
             "Document" if is_top => SERVER_CAP,
+            _ if is_in_markup && self.has_settled => PART_CAP,
             "Script" | "Stylesheet" if self.is_parsing => SERVER_CAP,
             "Document" | "Script" | "Stylesheet" => PART_CAP,
             // A router fetches the view that a link leads to.
@@ -87,7 +88,7 @@ impl Loads {
         };
         let cap = if self.patience.lock().is_endless(url) { grace } else { cap };
         let started = Instant::now();
-        let load = Load { url: url.to_owned(), started, deadline: started + cap };
+        let load = Load { url: url.to_owned(), is_in_markup, started, deadline: started + cap };
         self.awaited.insert(text("/requestId").to_owned(), load);
     }
 
@@ -96,17 +97,18 @@ impl Loads {
         self.awaited.get_mut(request).into_iter().for_each(shorten);
     }
 
-    /// Whether the request was one of these.
+    /// Whether the request was one of these, and is news to the page.
     pub fn end(&mut self, request: &str, is_whole: bool) -> bool {
-        self.skimmed.remove(request);
         let awaited = self.awaited.remove(request);
         let is_late = awaited.is_none();
-        let Some(Load { url, .. }) = awaited.or_else(|| self.given_up.remove(request)) else { return false };
+        let Some(Load { url, is_in_markup, .. }) = awaited.or_else(|| self.given_up.remove(request)) else {
+            return false;
+        };
         if is_whole {
             let mut patience = self.patience.lock();
             if is_late { patience.late(&url) } else { patience.forget(&url) }
         }
-        true
+        is_late || !is_in_markup
     }
 
     pub fn give_up_overdue(&mut self) {
@@ -119,7 +121,7 @@ impl Loads {
 
     /// The addresses that are slow to come.
     pub fn missed(&self) -> impl Iterator<Item = &str> {
-        let loads = [&self.awaited, &self.given_up, &self.skimmed].into_iter().flat_map(BTreeMap::values);
+        let loads = self.awaited.values().chain(self.given_up.values());
         loads.filter(|load| load.started.elapsed() > SLOW).map(|load| load.url.as_str())
     }
 }
