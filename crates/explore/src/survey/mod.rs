@@ -43,6 +43,7 @@ impl Explorer<'_> {
             return Ok(());
         }
         while !self.search.atlas.lock().is_surveyed {
+            self.check_budget()?;
             if !self.hand_over(1)? {
                 thread::sleep(Duration::from_millis(5));
             }
