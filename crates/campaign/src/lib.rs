@@ -2,6 +2,7 @@
 
 mod critic;
 
+use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,6 +33,8 @@ pub struct Campaign {
 pub struct Outcome {
     pub results: Results,
     pub blocked: Blocked,
+    /// See [`Stage::failed_loads`].
+    pub failed_loads: BTreeSet<String>,
     /// Why the run ended early, after it had got somewhere.
     pub interruption: Option<Error>,
     /// Why workers dropped out while the others went on.
@@ -74,17 +77,18 @@ impl Campaign {
         }
         drop(sender);
 
-        let (mut endings, mut blocked) = (Vec::new(), Blocked::default());
+        let (mut endings, mut blocked, mut failed_loads) = (Vec::new(), Blocked::default(), BTreeSet::new());
         let (mut shown, mut stopped) = (Instant::now(), None);
         while !should_stop() || stopped.get_or_insert_with(Instant::now).elapsed() < self.grace {
             match receiver.recv_timeout(STOP_CHECK) {
-                Ok((worker, (ending, own))) => {
+                Ok((worker, (ending, own, failed))) => {
                     // The first worker leads the survey and decides when nothing more is being learnt, so the others
                     // end with it. A panic may have left what they share half changed.
                     is_over.fetch_or(worker == 0 || matches!(ending, Ending::Panicked), Ordering::Relaxed);
                     endings.push((worker, ending));
                     blocked.hosts.extend(own.hosts);
                     blocked.scripts.extend(own.scripts);
+                    failed_loads.extend(failed);
                 }
                 Err(RecvTimeoutError::Timeout) if shown.elapsed() < PROGRESS_PERIOD => {}
                 Err(RecvTimeoutError::Timeout) => {
@@ -95,24 +99,25 @@ impl Campaign {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
-        conclude(search.results(), blocked, endings)
+        conclude(search.results(), blocked, failed_loads, endings)
     }
 }
 
-/// One worker's whole life, and what its page was refused. Its browser has ended when this returns.
+/// One worker's whole life, and what its page did not get. Its browser has ended when this returns.
 fn work(
     search: &Search,
     node: Node,
     settings: sungari_stage::Settings,
     worker: usize,
     workers: usize,
-) -> (Ending, Blocked) {
-    let (should_stop, mut blocked) = (settings.should_stop.clone(), Blocked::default());
+) -> (Ending, Blocked, Vec<String>) {
+    let (should_stop, mut blocked, mut failed_loads) = (settings.should_stop.clone(), Blocked::default(), Vec::new());
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let mut stage = Stage::new(node, settings)?;
         let outcome = search.work(&mut stage, worker, workers);
         blocked.hosts.extend(stage.blocked_hosts());
         blocked.scripts.extend(stage.blocked_scripts());
+        failed_loads = stage.failed_loads();
         outcome
     }));
     let ending = match outcome {
@@ -121,10 +126,15 @@ fn work(
         Ok(Err(error)) => Ending::Failed(error),
         Err(_) => Ending::Panicked,
     };
-    (ending, blocked)
+    (ending, blocked, failed_loads)
 }
 
-fn conclude(results: Results, blocked: Blocked, endings: Vec<(usize, Ending)>) -> Result<Outcome> {
+fn conclude(
+    results: Results,
+    blocked: Blocked,
+    failed_loads: BTreeSet<String>,
+    endings: Vec<(usize, Ending)>,
+) -> Result<Outcome> {
     let got_nowhere = results.coverage.blocks.is_empty();
     let (mut interruption, mut losses) = (None, Vec::new());
     for (worker, ending) in endings {
@@ -145,6 +155,6 @@ fn conclude(results: Results, blocked: Blocked, endings: Vec<(usize, Ending)>) -
     }
     match interruption {
         Some(error) if results.stats.transactions == 0 => Err(error),
-        interruption => Ok(Outcome { results, blocked, interruption, losses }),
+        interruption => Ok(Outcome { results, blocked, failed_loads, interruption, losses }),
     }
 }

@@ -26,7 +26,7 @@ const HOSTED_LOGINS: [(&str, &str); 10] = [
 
 /// Fails with the likeliest cause.
 pub fn check(outcome: &Outcome, origin: &State, limit: &Limit) -> Result<()> {
-    let Outcome { results, blocked, .. } = outcome;
+    let Outcome { results, blocked, failed_loads, .. } = outcome;
     let hosted = HOSTED_LOGINS.iter().find(|(_, part)| blocked.hosts.iter().any(|host| host.contains(part)));
     if let Some((name, _)) = hosted.filter(|_| !results.has_used_wallet && results.stats.actions >= FAIR_TRY) {
         bail!(
@@ -62,7 +62,9 @@ pub fn check(outcome: &Outcome, origin: &State, limit: &Limit) -> Result<()> {
         "Check that chain.id is the chain that it expects, or allow a longer run. --verbose shows what is tried."
             .to_owned()
     };
-    bail!("the page never reached a contract in {actions} action{}. {cause}", if actions == 1 { "" } else { "s" })
+    let failed = if failed_loads.is_empty() { String::new() } else { format!("{}. ", list(failed_loads)) };
+    let plural = if actions == 1 { "" } else { "s" };
+    bail!("the page never reached a contract in {actions} action{plural}. {failed}{cause}")
 }
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {

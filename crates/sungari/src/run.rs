@@ -64,7 +64,7 @@ pub fn run(dir: Option<&Path>, options: &Options, started: Instant) -> Result<bo
     let outcome = outcome.map_err(|error| blame(error, "at the start"))?;
     contact::check(&outcome, origin, &limit)?;
 
-    let Outcome { results, blocked, interruption, losses } = outcome;
+    let Outcome { results, blocked, interruption, losses, .. } = outcome;
     let Results { stats, coverage, relations, misses, uncalled, corpus, .. } = results;
     let (codes, seconds) = (codes::with_constructors(origin, &coverage), started.elapsed().as_secs_f64());
     let site_dir = config.app.as_ref().and_then(|app| match &app.source {

@@ -28,6 +28,12 @@ fn a_script_that_never_comes_is_named_when_the_time_is_over() {
 }
 
 #[test]
+fn a_missing_script_is_named_when_the_run_gets_nowhere() {
+    let run = Sandbox::ledger("<script src='app.js'></script><button>Deposit</button>").run("run --max-actions 3");
+    run.assert_failed(&["never reached a contract", "app.js was answered with HTTP 404"]);
+}
+
+#[test]
 fn a_run_gets_past_contracts_that_take_all_they_can() {
     let sandbox = Sandbox::copy_of("fixtures/unruly");
     let run = sandbox.run("run --max-actions 12").finished();
