@@ -88,8 +88,9 @@ fn needs_role(comparison: &Comparison, trace: &Trace, accounts: &[Address]) -> b
     let is_about_sender = comparison.operator == Operator::Equal
         && comparison.taint().contains(Input::Sender)
         && operands.contains(&word(&trace.call.from));
-    is_about_sender
-        && operands.iter().any(|operand| !operand.is_zero() && accounts.iter().all(|account| word(account) != *operand))
+    // The sender may be a burner wallet, which is none of the accounts either.
+    let senders = || accounts.iter().chain([&trace.call.from]);
+    is_about_sender && operands.iter().any(|operand| !operand.is_zero() && senders().all(|own| word(own) != *operand))
 }
 
 /// Runs each function that has no recipe once, to find the branches that it holds.

@@ -34,7 +34,10 @@ impl PageSource {
     pub fn leave(&mut self, folder: &Path) {
         // Vite serves a file outside its root as `/@fs/` and its whole path.
         let whole = self.path.strip_prefix("@fs/").unwrap_or(&self.path);
-        if let Ok(inside) = Path::new("/").join(whole).strip_prefix(folder) {
+        let whole = Path::new("/").join(whole);
+        // The source map of a package may lead up out of the folder.
+        let mut folders = folder.ancestors().filter(|folder| folder.components().count() > 2);
+        if let Some(inside) = folders.find_map(|folder| whole.strip_prefix(folder).ok()) {
             self.path = inside.to_string_lossy().into_owned();
         }
     }

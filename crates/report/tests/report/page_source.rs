@@ -30,7 +30,7 @@ fn position(stack: &str, dist: &Path) -> Value {
     let dist = dist.to_owned();
     let site = Box::new(move |url: &str| fs::read(dist.join(url.strip_prefix(ORIGIN)?)).ok());
     let report = Report::new(
-        Run { findings, site: Some(site), copy: Some("/scratch/copy".into()), ..Run::default() },
+        Run { findings, site: Some(site), copy: Some("/tmp/scratch/copy".into()), ..Run::default() },
         &Artifacts::default(),
     );
     Outputs::of(&report).json["findings"][0]["page_source"].take()
@@ -81,7 +81,7 @@ fn frames_of_the_wallet_and_of_other_hosts_are_passed_over() {
 #[test]
 fn a_path_does_not_name_the_scratch_copy() {
     let dist = tempfile::tempdir().unwrap();
-    for folder in ["scratch/copy/shared", "@fs/scratch/copy/shared"] {
+    for folder in ["tmp/scratch/copy/shared", "@fs/tmp/scratch/copy/shared", "tmp/scratch/shared"] {
         fs::create_dir_all(dist.path().join(folder)).unwrap();
         fs::write(dist.path().join(folder).join("a.js"), "fail();").unwrap();
         assert_eq!(
