@@ -57,9 +57,9 @@ const wallet = (() => {
 
   /**
    * @param {Payload | Payload[]} payload
-   * @param {(error: unknown, response?: unknown) => void} callback
+   * @param {(error: unknown, response?: unknown) => void} [callback] MetaMask does without one.
    */
-  function sendAsync(payload, callback) {
+  function sendAsync(payload, callback = () => {}) {
     const answer = Array.isArray(payload) ? real.Promise.all(payload.map(respond)) : respond(payload);
     answer.then(
       (response) => real.queueMicrotask(() => callback(response.error ? toError(response.error) : null, response)),

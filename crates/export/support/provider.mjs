@@ -44,8 +44,8 @@ export function installProvider(state) {
     return (await respondOrThrow(payload)).result;
   }
 
-  /** @type {(payload: Payload | Payload[], callback: Function) => void} */
-  function sendAsync(payload, callback) {
+  /** @type {(payload: Payload | Payload[], callback?: Function) => void} */
+  function sendAsync(payload, callback = () => {}) {
     const answer = Array.isArray(payload) ? Promise.all(payload.map(respond)) : respond(payload);
     answer.then((response) => queueMicrotask(() => callback(toError(response.error), response)));
   }

@@ -32,7 +32,10 @@ pub fn details(run: &Document) -> String {
     let mut missed: Vec<&MissedBranch> = run.missed_branches.iter().filter(|branch| !branch.dependency).collect();
     missed.sort_by_key(|branch| branch.reason);
     let (uncalled, hosts) = (Vec::from_iter(&run.uncalled_functions), Vec::from_iter(&run.blocked_hosts));
-    let mut text = section("Relations", &run.relations, MOST_LISTED, |relation| row(&relation.sentence))
+    // A sentence does not name its contract, so two may be alike.
+    let mut relations: Vec<_> = run.relations.iter().map(|relation| &relation.sentence).collect();
+    relations.dedup();
+    let mut text = section("Relations", &relations, MOST_LISTED, |sentence| row(sentence))
         + &section("Missed branches", &missed, MOST_MISSED, |branch| missed_branch(branch))
         + &section("Functions that no control calls", &uncalled, MOST_LISTED, |name| row(name))
         + &section("Blocked hosts", &hosts, MOST_HOSTS, |host| row(host));

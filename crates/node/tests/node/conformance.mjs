@@ -31,15 +31,21 @@ async function checkProviders(wallet) {
   const bridge = { ask: (_, request) => wallet.respond(request) };
   const ours = { CustomEvent, Event, addEventListener() {} };
   const chance = { uuid: crypto.randomUUID.bind(crypto) };
-  runInNewContext(`${read("../../../browser/page/wallet.js")}; wallet.install(ours)`, { ours, bridge, chance, location });
+  const real = { Promise, queueMicrotask };
+  const scope = { ours, bridge, chance, location, real };
+  runInNewContext(`${read("../../../browser/page/wallet.js")}; wallet.install(ours)`, scope);
 
   const window = { track: (answer) => answer, askWallet: (text) => wallet.respond(JSON.parse(text)) };
-  runInNewContext(`(${installProvider})(state)`, { window, location, state: wallet.state, addEventListener() {} });
+  const globals = { window, location, state: wallet.state, queueMicrotask, addEventListener() {} };
+  runInNewContext(`(${installProvider})(state)`, globals);
 
   for (const { ethereum } of [ours, window]) {
     assert.equal((await ethereum.request({ method: "wallet_getPermissions" }))[0].invoker, ORIGIN);
     for (const request of [undefined, "eth_accounts", { method: "eth_getBalance", params: ACCOUNT }])
       await assert.rejects(ethereum.request(request), { code: -32600 });
+    // A missing callback that was called would throw, and so end this process.
+    ethereum.sendAsync([{ method: "eth_chainId" }]);
+    await new Promise((resolve) => ethereum.sendAsync({ method: "eth_chainId" }, resolve));
     assert.equal(ethereum.removeAllListeners(), ethereum);
   }
 }
