@@ -38,8 +38,8 @@ pub struct Explorer<'a> {
     anchor: Option<(Checkpoint, usize)>,
     /// The text last given to each field, since the page was loaded or a transaction was mined.
     pub given: BTreeMap<String, String>,
-    /// The contract that each control has last deployed, since the page was loaded.
-    pub deployed: BTreeMap<Target, Address>,
+    /// The contract that each control has last deployed, since the page was loaded. None if it has only tried.
+    pub deployed: BTreeMap<Target, Option<Address>>,
     /// The controls that were seen and not tried.
     pub leads: Vec<Lead>,
     /// Those that it has come back for once in vain.

@@ -42,6 +42,10 @@ impl<'a> Script<'a> {
         })
     }
 
+    pub fn is_braced(&self) -> bool {
+        self.0.first() == Some(&"{")
+    }
+
     /// Where this starts in the text that it was read from.
     pub fn offset_in(&self, text: &str) -> Option<usize> {
         Some(self.0.first()?.as_ptr().addr() - text.as_ptr().addr())

@@ -94,12 +94,13 @@ fn scenarios(inputs: &[Input], warnings: &mut Vec<String>) -> Result<Files> {
     Ok(files)
 }
 
-/// For each id the shortest of the gravest, with the folder that it is from.
+/// Of those that share an id, the shortest of the gravest, with the folder that it is from.
 fn best_findings(inputs: &mut [Input]) -> Vec<(PathBuf, Account)> {
     let mut by_id: BTreeMap<String, Vec<(PathBuf, Account)>> = BTreeMap::new();
     for Input { folder, document, .. } in inputs {
         for account in document.findings.drain(..) {
-            let id = account.ids().find(|id| by_id.contains_key(*id)).unwrap_or(&account.id).clone();
+            let is_same = |(_, other): &(PathBuf, Account)| other.ids().any(|id| account.ids().any(|own| own == id));
+            let id = by_id.iter().find(|(_, all)| all.iter().any(is_same)).map_or(&account.id, |(id, _)| id).clone();
             by_id.entry(id).or_default().push((folder.clone(), account));
         }
     }
@@ -136,7 +137,7 @@ fn gather_untried(inputs: &[Input], findings: &[Account], files: &mut Files) -> 
     for Input { folder, .. } in inputs {
         let names = disk::json_names(&folder.join(finding_files::FOLDER))?;
         let ids = names.iter().filter_map(|name| name.strip_suffix(".json"));
-        let untried = ids.filter(|id| findings.iter().all(|account| account.id != *id));
+        let untried = ids.filter(|id| findings.iter().flat_map(Account::ids).all(|own| own != id));
         files.extend(untried.flat_map(|id| finding_files::stored(folder, id)));
     }
     Ok(())

@@ -1,6 +1,5 @@
 //! Makes all outputs from a run.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -89,10 +88,7 @@ impl Report {
         for account in &mut document.findings {
             account.known = baseline.as_ref().is_some_and(|baseline| account.ids().any(|id| baseline.has(id)));
         }
-        let shown: BTreeSet<&String> = document.findings.iter().flat_map(Account::ids).collect();
-        let gone =
-            |baseline: &Baseline| baseline.findings().filter(|known| !shown.contains(&known.id)).cloned().collect();
-        document.baseline = baseline.as_ref().map(|baseline| Comparison { gone: gone(baseline) });
+        document.baseline = baseline.as_ref().map(|baseline| Comparison { gone: baseline.gone(&document.findings) });
         document.fail_under = *fail_under;
     }
 

@@ -17,7 +17,7 @@ impl Explorer<'_> {
         if let Some(contract) = deployments.next_back().and_then(|trace| contract_of(trace)) {
             let opened = observation.page.controls.iter().filter(|new| new.enabled && !before.usable(&new.target));
             self.search.atlas.lock().deployers.extend(opened.map(|control| (family(control), form.clone())));
-            self.deployed.insert(form.trigger.control.target.clone(), contract);
+            self.deployed.insert(form.trigger.control.target.clone(), Some(contract));
         }
     }
 
@@ -25,6 +25,7 @@ impl Explorer<'_> {
     pub(super) fn deploy_for(&mut self, form: &Form) -> Flow<bool> {
         let is_new = |deployer: &Form| !self.deployed.contains_key(&deployer.trigger.control.target);
         let Some(mut deployer) = self.deployer_of(form).filter(is_new) else { return Ok(false) };
+        self.deployed.insert(deployer.trigger.control.target.clone(), None);
         let in_hand = self.in_hand.replace(deployer.clone());
         let (here, reach) = (self.here, self.follow(&mut deployer, Effort::Light)?);
         if let Reach::Arrived(Some(control)) = reach {
@@ -39,17 +40,16 @@ impl Explorer<'_> {
         let lineage = self.search.lineage(self.here);
         let made = lineage.iter().filter_map(|waypoint| waypoint.made_by.as_ref());
         let history: Vec<_> = made.filter(|(trace, _)| contract_of(trace) == Some(contract)).collect();
-        let is_forgotten = history.first().is_some_and(|(trace, deployer)| {
-            trace.call.to.is_none() && self.deployed.get(&deployer.trigger.control.target) != Some(&contract)
-        });
-        if !is_forgotten || !self.search.atlas.lock().forgets_contracts {
+        let Some((_, deployer)) = history.first().filter(|(trace, _)| trace.call.to.is_none()) else { return Ok(None) };
+        let held = |explorer: &Self| explorer.deployed.get(&deployer.trigger.control.target).copied().flatten();
+        if held(self) == Some(contract) || !self.search.atlas.lock().forgets_contracts {
             return Ok(None);
         }
-        for (trace, form) in history {
+        for (trace, form) in &history {
             self.switch_account(trace.call.from)?;
             self.submit(form, Effort::Approving, &mut accept)?;
         }
-        Ok(self.waypoint(self.here).made_by.as_ref().and_then(|(trace, _)| contract_of(trace)))
+        Ok(held(self))
     }
 
     /// What must come before a form on a page that has just loaded.

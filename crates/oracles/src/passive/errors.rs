@@ -12,7 +12,9 @@ const LONGEST_MESSAGE: usize = 100;
 /// Chromium reports these as errors, though nothing has thrown.
 const HARMLESS: [&str; 2] = ["ResizeObserver loop", "Script error"];
 /// How Chromium and the libraries say that a request failed, or that a script, a frame or a window never came.
-const SIGNS_OF_BLOCKING: [&str; 10] = [
+const SIGNS_OF_BLOCKING: [&str; 11] = [
+    // ConnectKit's default connector. Any other thing that "is not connected" may well be the page's own bug.
+    "aave account",
     "pop up window",
     "fetch",
     "network",
@@ -24,8 +26,6 @@ const SIGNS_OF_BLOCKING: [&str; 10] = [
     "is not defined",
     "valid json",
 ];
-/// Whatever else "is not connected" is a service, whose frame or socket never came.
-const WORDS_FOR_THE_WALLET: [&str; 6] = ["wallet", "metamask", "connector", "provider", "signer", "user"];
 /// Stands for the place of each error that the wallet makes. Ids are made from it, so it must not follow our script.
 const WALLET_PLACE: &str = "page.js:696:44";
 
@@ -68,9 +68,7 @@ fn thrown(stage: &Stage, error: &PageError) -> Symptom {
 
 fn is_about_blocking(message: &str, hosts: &[String]) -> bool {
     let message = message.to_lowercase();
-    let says = |words: &str| message.contains(words);
-    let misses_a_service = says("is not connected") && !WORDS_FOR_THE_WALLET.into_iter().any(says);
-    !hosts.is_empty() && (misses_a_service || hosts.iter().map(String::as_str).chain(SIGNS_OF_BLOCKING).any(says))
+    !hosts.is_empty() && hosts.iter().map(String::as_str).chain(SIGNS_OF_BLOCKING).any(|sign| message.contains(sign))
 }
 
 /// Such as `main.js:12:7`, for the innermost frame that has a URL of the page's.
@@ -115,10 +113,10 @@ mod tests {
     }
 
     #[test]
-    fn a_service_that_is_not_connected_may_have_been_blocked() {
+    fn a_blocked_host_excuses_only_a_failed_request() {
         let hosts = ["login.example.com".to_owned()];
-        assert!(is_about_blocking("Acme Account is not connected", &hosts));
-        assert!(!is_about_blocking("Acme Account is not connected", &[]));
-        assert!(!is_about_blocking("The wallet is not connected", &hosts));
+        assert!(is_about_blocking("Failed to fetch", &hosts));
+        assert!(!is_about_blocking("Failed to fetch", &[]));
+        assert!(!is_about_blocking("Account is not connected", &hosts));
     }
 }

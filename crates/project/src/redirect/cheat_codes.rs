@@ -37,5 +37,9 @@ fn is_forge(receiver: &str) -> bool {
 
 fn url<'a>(arguments: &[Script<'a>], least: usize) -> Option<Script<'a>> {
     let first = arguments.first()?;
-    first.values("urlOrAlias").next().or_else(|| (arguments.len() >= least).then(|| first.clone()))
+    if first.is_braced() {
+        first.values("urlOrAlias").next()
+    } else {
+        (arguments.len() >= least).then(|| first.clone())
+    }
 }

@@ -9,6 +9,7 @@ fn a_cheat_code_loses_its_url_in_the_copy_alone() {
         vm.createSelectFork(@"http://node.invalid"); _VM.createFork(@url(1, 2), 7);
         cheats . rpc(/* é */ @NODE, "eth_chainId", "[]"); vm.rpcJson({method: m, urlOrAlias: @url, params: p});
         vm.rpc("eth_call", string.concat("[", a, "]")); vm.rpc({method: m, params: p});
+        vm.createFork(@isLive ? urlOrAlias : "local");
         dao.createFork(1); // vm.createFork("commented")
         vm.createFork(); vm.rpc(cut, short"#;
     let root = folder(&format!("{APP}[[setup]]\ncommand = 'true'"));

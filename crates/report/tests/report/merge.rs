@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use sungari_artifacts::Artifacts;
 use sungari_model::{Action, Finding, Kind, Miss, Relation, Scenario, Transform};
-use sungari_report::{Folder, Report, Run, read_finding};
+use sungari_report::{Baseline, Folder, Report, Run, read_finding};
 use tempfile::TempDir;
 
 use crate::findings::finding;
@@ -112,6 +112,25 @@ fn a_finding_that_was_not_tried_again_keeps_its_files_through_a_run_and_a_merge(
         let has = |name| target.path().join("findings").join(name).exists();
         assert_eq!(["aa.json", "aa-1-after.png", "bb.json"].map(has), [true, true, false]);
     }
+}
+
+#[test]
+fn findings_that_share_another_id_are_one_in_a_merge_and_in_a_baseline() {
+    let [one, other] = ["aa", "bb"].map(|id| {
+        let findings = vec![Finding { other_ids: ["cc".to_owned()].into(), ..finding(id, Kind::PageError) }];
+        written(Run { findings, ..Run::default() }, &Artifacts::default())
+    });
+    let out = tempfile::tempdir().unwrap();
+    let (json, _) = merge(&[one.path(), other.path()], out.path()).unwrap();
+    assert_eq!(json["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(json["findings"][0]["other_ids"], json!(["bb", "cc"]));
+    assert!(!out.path().join("findings/bb.json").exists());
+
+    let path = out.path().join("known.txt");
+    Baseline::update(&path, one.path(), false).unwrap();
+    assert!(fs::read_to_string(&path).unwrap().ends_with("page-error aa,cc It breaks\n"));
+    assert!(Baseline::read(&path).unwrap().has("cc"));
+    assert_eq!(Baseline::update(&path, other.path(), true).unwrap().gone, 0);
 }
 
 #[test]
